@@ -1,0 +1,1 @@
+"""The `vidsum` command: parse, call, print."""

@@ -1,0 +1,1 @@
+"""Many videos: finding them, planning a run, and the output folder."""

@@ -1,0 +1,1 @@
+"""Labelled videos for training and evaluation."""

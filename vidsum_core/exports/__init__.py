@@ -1,0 +1,1 @@
+"""A summary as a timeline, chapters or a table."""

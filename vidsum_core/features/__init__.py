@@ -1,0 +1,1 @@
+"""From pictures to vectors, and where they are kept."""

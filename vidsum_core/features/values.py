@@ -1,0 +1,47 @@
+"""The features of one video."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vidsum_core.features.space import FeatureSpace
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Features:
+    """One vector per sample, kept as direction and length: shots need the first, salience both."""
+
+    times_seconds: NDArray[np.float64]  # (n,), increasing
+    directions: Floats  # (n, d), unit length; float16 from the store, so convert it in blocks
+    lengths: NDArray[np.float32]  # (n,)
+    space: FeatureSpace
+
+    def __post_init__(self) -> None:
+        count = (len(self.directions),)
+        if self.directions.ndim != 2 or self.times_seconds.shape != count or self.lengths.shape != count:
+            raise ValueError(
+                f"expected shapes (n,), (n, d) and (n,), got {self.times_seconds.shape}, "
+                f"{self.directions.shape} and {self.lengths.shape}"
+            )
+
+    @classmethod
+    def from_vectors(cls, times_seconds: ArrayLike, vectors: ArrayLike, space: FeatureSpace) -> Self:
+        directions, lengths = split_vectors(np.asarray(vectors, np.float32))
+        return cls(np.asarray(times_seconds, np.float64), directions, lengths, space)
+
+    def vectors(self, rows: slice = slice(None)) -> NDArray[np.float32]:
+        """The backbone's output, before normalising."""
+        return self.directions[rows].astype(np.float32) * self.lengths[rows, None]
+
+    def __len__(self) -> int:
+        return len(self.times_seconds)
+
+
+def split_vectors(vectors: Floats) -> tuple[Floats, NDArray[np.float32]]:
+    """Unit directions and lengths. A zero vector keeps a zero direction."""
+    lengths = np.linalg.norm(vectors, axis=1)
+    return vectors / np.maximum(lengths, 1e-12)[:, None], lengths.astype(np.float32)

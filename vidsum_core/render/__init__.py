@@ -1,0 +1,1 @@
+"""Writing the chosen parts as a video."""

@@ -1,0 +1,1 @@
+"""Choosing parts within a budget."""

@@ -1,0 +1,218 @@
+"""The field's HDF5 layout: one group per video. What vidsum adds is ignored by the field's code."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+
+from vidsum_core.atomic import atomic_path
+from vidsum_core.datasets.untrusted_hdf5 import member, numbers_in, open_hdf5, text_in
+from vidsum_core.datasets.values import (
+    MOST_FRAMES,
+    USUAL_FRAME_RATE,
+    USUAL_FRAMES_PER_SAMPLE,
+    Dataset,
+    DatasetVideo,
+    Frames,
+    check_one_space,
+)
+from vidsum_core.errors import VidsumError, check_format_version
+from vidsum_core.features.space import FeatureSpace
+from vidsum_core.features.values import Features
+
+FORMAT_VERSION = 1
+
+
+def read_dataset(path: str | Path, space_name: str | None = None) -> Dataset:
+    """A file that declares no feature space gets `external:` and `space_name`, or else its own name."""
+    path = Path(path)
+    with open_hdf5(path) as file:
+        space = _declared_space(file) or FeatureSpace.external(
+            (space_name or path.stem).removeprefix("external:")
+        )
+        groups = {key: member(file, key) for key in sorted(file, key=natural_order)}
+        videos = [
+            _read_video(key, group, space) for key, group in groups.items() if isinstance(group, h5py.Group)
+        ]
+        if not videos:
+            raise VidsumError("it holds no videos: a data set has a group for each, such as video_1")
+        dataset = Dataset(path.stem, tuple(_with_unit_targets(videos)))
+        check_one_space([dataset])
+    return dataset
+
+
+def write_dataset(dataset: Dataset, path: Path) -> None:
+    with atomic_path(path) as unfinished, h5py.File(unfinished, "w") as file:
+        # Attributes, because the field's code takes every member of the root for a video.
+        file.attrs["format_version"] = FORMAT_VERSION
+        if dataset.space:
+            file.attrs["feature_space"] = dataset.space.model_dump_json()
+        for video in dataset.videos:
+            group = file.create_group(video.key)
+            for name, value in _fields(video).items():
+                if value is not None:
+                    group.create_dataset(name, data=value, compression="gzip" if "user_" in name else None)
+
+
+def natural_order(key: str) -> list[str | int]:
+    """Puts video_2 before video_10."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", key))]
+
+
+def checked_shots(change_points: NDArray[Any], frame_count: int) -> Frames:
+    """Shots that do not overlap, inside the video. Some files give as the last frame the next shot's first."""
+    if change_points.ndim != 2 or change_points.shape[1] != 2:
+        raise VidsumError(f"change_points has shape {change_points.shape}, not (shots, 2)")
+    first, last = change_points.astype(np.int64).T
+    limit = np.append(first[1:], frame_count)
+    if first[0] < 0 or (last < first - 1).any() or (last[:-1] > first[1:]).any() or first[-1] > frame_count:
+        raise VidsumError(f"change_points should be first and last frames, in order, below {frame_count}")
+    last = np.minimum(last, limit - 1)
+    return np.stack([first, last], axis=1)[last >= first]
+
+
+def _declared_space(file: h5py.File) -> FeatureSpace | None:
+    if "feature_space" not in file.attrs and "format_version" not in file.attrs:
+        return None
+    check_format_version(np.asarray(file.attrs.get("format_version")).tolist(), FORMAT_VERSION, "it")
+    try:
+        declared = file.attrs.get("feature_space")
+        return None if declared is None else FeatureSpace.model_validate_json(declared)
+    except ValidationError:
+        raise VidsumError("its feature_space attribute is damaged: build the data set again") from None
+
+
+def _read_video(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
+    try:
+        return _video_of(key, group, space)
+    except VidsumError as error:
+        raise VidsumError(f"{key}: {error}") from None
+
+
+def _video_of(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
+    vectors, targets = numbers_in(group, "features"), numbers_in(group, "gtscore")
+    summaries, ratings = numbers_in(group, "user_summary"), numbers_in(group, "user_scores")
+    if vectors is not None and (vectors.ndim != 2 or not np.isfinite(vectors).all()):
+        raise VidsumError("features should be finite numbers of shape (steps, width)")
+    frame_count, picks = _sampling(
+        group, vectors if vectors is not None else targets, summaries if summaries is not None else ratings
+    )
+    frame_rate = _positive_number(group, "fps") or USUAL_FRAME_RATE
+
+    def per_sample(name: str, values: NDArray[Any] | None, dtype: type) -> NDArray[Any] | None:
+        if values is None:
+            return None
+        if values.size != len(picks) or np.isinf(values).any():
+            raise VidsumError(f"{name} should have one finite value for each of the {len(picks)} samples")
+        return values.ravel().astype(dtype)
+
+    features = None
+    if vectors is not None:
+        per_sample("features", vectors[:, 0], float)
+        times = per_sample("times_seconds", numbers_in(group, "times_seconds"), float)
+        features = Features.from_vectors(picks / frame_rate if times is None else times, vectors, space)
+    if summaries is not None:
+        summaries = _per_annotator("user_summary", summaries > 0, frame_count)
+    if ratings is not None:
+        ratings = _per_annotator("user_scores", ratings.astype(np.float32), frame_count)
+    if summaries is not None and ratings is not None and len(summaries) != len(ratings):
+        raise VidsumError(f"user_summary has {len(summaries)} annotators and user_scores {len(ratings)}")
+    change_points = numbers_in(group, "change_points")
+    return DatasetVideo(
+        key=key,
+        name=text_in(group, "video_name") or key,
+        frame_count=frame_count,
+        frame_rate=frame_rate,
+        picks=picks,
+        features=features,
+        targets=per_sample("gtscore", targets, np.float32),
+        key_samples=per_sample("gtsummary", numbers_in(group, "gtsummary"), bool),
+        shots=None if change_points is None else checked_shots(change_points, frame_count),
+        summaries=summaries,
+        ratings=ratings,
+        content=text_in(group, "content"),
+    )
+
+
+def _sampling(
+    group: h5py.Group, by_sample: NDArray[Any] | None, by_frame: NDArray[Any] | None
+) -> tuple[int, Frames]:
+    """The frame count and the picks. OVP's and YouTube's files may state neither."""
+    picks = numbers_in(group, "picks")
+    sample_count = 0 if by_sample is None else len(np.atleast_1d(by_sample))
+    frame_count = int(
+        _positive_number(group, "n_frames")
+        or (0 if by_frame is None else np.atleast_2d(by_frame).shape[1])
+        or (0 if picks is None else np.nan_to_num(picks.max()) + USUAL_FRAMES_PER_SAMPLE)
+        or sample_count * USUAL_FRAMES_PER_SAMPLE
+    )
+    if not frame_count:
+        raise VidsumError("it has none of features, gtscore, n_frames and user_summary")
+    if not 0 < frame_count <= MOST_FRAMES:
+        raise VidsumError(f"it has {frame_count} frames, and the limit is {MOST_FRAMES}")
+    if picks is None:
+        picks = np.arange(0, frame_count, USUAL_FRAMES_PER_SAMPLE)
+        if sample_count not in (0, len(picks)):
+            picks = np.arange(sample_count) * frame_count // sample_count
+    picks = picks.ravel().astype(np.int64)
+    if picks[0] < 0 or (np.diff(picks) < 0).any() or picks[-1] > frame_count:
+        raise VidsumError(f"picks should be frame numbers in order, below {frame_count}")
+    return frame_count, picks
+
+
+def _positive_number(group: h5py.Group, name: str) -> float | None:
+    values = numbers_in(group, name)
+    if values is not None and not (values.size == 1 and 0 < values.item() < np.inf):
+        raise VidsumError(f"{name} should be one number above 0")
+    return None if values is None else float(values.item())
+
+
+def _per_annotator(name: str, values: NDArray[Any], frame_count: int) -> NDArray[Any]:
+    """Decoders disagree by a frame or two on a video's length, so a small difference is made up."""
+    values = np.atleast_2d(values)
+    missing = frame_count - values.shape[-1]
+    if values.ndim != 2 or abs(missing) > USUAL_FRAMES_PER_SAMPLE:
+        raise VidsumError(f"{name} has shape {values.shape}, not (annotators, {frame_count} frames)")
+    padding = np.nan if values.dtype.kind == "f" else False
+    return np.pad(values, ((0, 0), (0, max(missing, 0))), constant_values=padding)[:, :frame_count]
+
+
+def _with_unit_targets(videos: list[DatasetVideo]) -> list[DatasetVideo]:
+    """Some files keep gtscore on the annotators' scale, such as 1 to 5."""
+    values = np.concatenate([[], *(video.targets for video in videos if video.targets is not None)])
+    values = values[~np.isnan(values)]
+    if ((values >= 0) & (values <= 1)).all():
+        return videos
+    low, span = float(values.min()), float(np.ptp(values)) or 1.0
+    return [
+        video if video.targets is None else replace(video, targets=(video.targets - low) / span)
+        for video in videos
+    ]
+
+
+def _fields(video: DatasetVideo) -> dict[str, Any]:
+    def as_floats(values: NDArray[np.bool_] | None) -> NDArray[np.float32] | None:
+        return None if values is None else values.astype(np.float32)
+
+    features = video.features
+    return {
+        "video_name": video.name.encode(errors="replace"),
+        "n_frames": video.frame_count,
+        "n_steps": len(video.picks),
+        "picks": video.picks,
+        "features": None if features is None else features.vectors(),
+        "gtscore": video.targets,
+        "gtsummary": as_floats(video.key_samples),
+        "change_points": video.shots,
+        "n_frame_per_seg": None if video.shots is None else video.shots[:, 1] - video.shots[:, 0] + 1,
+        "user_summary": as_floats(video.summaries),
+        "user_scores": video.ratings,
+        "fps": video.frame_rate,
+        "times_seconds": None if features is None else features.times_seconds,
+        "content": video.identity,
+    }

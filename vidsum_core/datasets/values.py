@@ -1,0 +1,114 @@
+"""A data set in memory. Frame numbers are the field's unit, and go no further than data sets and metrics."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from vidsum_core.errors import VidsumError
+from vidsum_core.features.space import FeatureSpace
+from vidsum_core.features.values import Features
+from vidsum_core.training.example import Example
+
+Frames = NDArray[np.int64]
+
+# The public files state no frame rate, and take every 15th frame.
+USUAL_FRAME_RATE = 30.0
+USUAL_FRAMES_PER_SAMPLE = 15
+MOST_FRAMES = 20_000_000  # a week at 30 frames a second
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetVideo:
+    key: str  # its group in the file, such as "video_7"
+    name: str
+    frame_count: int
+    frame_rate: float
+    picks: Frames  # (samples,), the frame of each sample
+    features: Features | None = None
+    targets: NDArray[np.float32] | None = None  # (samples,), 0 to 1, NaN where unlabelled
+    key_samples: NDArray[np.bool_] | None = None  # (samples,), the field's `gtsummary`
+    shots: Frames | None = None  # (shots, 2), first and last frame
+    summaries: NDArray[np.bool_] | None = None  # (annotators, frames)
+    ratings: NDArray[np.float32] | None = None  # (annotators, frames), NaN where unlabelled
+    content: str | None = None  # hash of the video file, or the identity that a data set's file states
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for one video under any key, in any file, however it is labelled."""
+        if self.content:
+            return self.content
+        if self.features is not None:
+            return _digest([self.features.directions.astype(np.float16)])
+        return _digest([self.name, self.frame_count])
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.targets is not None or self.summaries is not None or self.ratings is not None
+
+    @property
+    def duration_seconds(self) -> float:
+        return self.frame_count / self.frame_rate
+
+    def example(self) -> Example:
+        """What training sees. Its name ends in the identity, so a model's card tells what it has seen."""
+        if self.features is None:
+            raise VidsumError(
+                f"{self.name} has no features: import the data set with --videos, or evaluate --scores"
+            )
+        return Example(f"{self.name}@{self.identity}", self.features, self.targets)
+
+    def per_frame(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Each sample's value, held until the next sample."""
+        return np.repeat(values, np.diff(self.picks[1:], prepend=0, append=self.frame_count))
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    videos: tuple[DatasetVideo, ...]
+    notes: tuple[str, ...] = ()  # what whoever made it should be told
+
+    @property
+    def space(self) -> FeatureSpace | None:
+        return next((video.features.space for video in self.videos if video.features is not None), None)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the videos, their labels and the feature space, but not with names or order."""
+        videos = [
+            _digest([video.identity, video.targets, video.shots, video.summaries, video.ratings])
+            for video in self.videos
+        ]
+        return _digest([str(self.space), *sorted(videos)])
+
+
+def identity_in(example_name: str) -> str:
+    return example_name.rpartition("@")[2]
+
+
+def check_one_space(datasets: Sequence[Dataset]) -> None:
+    """Refuse data sets whose features cannot be mixed."""
+    kinds = {
+        (video.features.space, video.features.directions.shape[1]): dataset.name
+        for dataset in datasets
+        for video in dataset.videos
+        if video.features is not None
+    }
+    if len(kinds) > 1:
+        found = "; ".join(f"{name} has {space} ({width} wide)" for (space, width), name in kinds.items())
+        nameable = all(space.is_external for space, _ in kinds) and len({width for _, width in kinds}) == 1
+        remedy = "if one extractor made them all, name it with --space" if nameable else "use one backbone"
+        raise VidsumError(f"the feature spaces differ ({found}): {remedy}")
+
+
+def _digest(parts: Iterable[object]) -> str:
+    state = xxhash.xxh3_128()
+    for part in parts:
+        state.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+        state.update(b"\0")
+    return state.hexdigest()

@@ -1,0 +1,116 @@
+"""The four figures of one video: for a set of scores, for random scores and among its annotators."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from vidsum_core.datasets.values import DatasetVideo
+from vidsum_core.errors import VidsumError
+from vidsum_core.evaluation.ranks import Ratings, known_mean, rank_correlation
+from vidsum_core.selection.keyshots import keyshots
+
+Mask = NDArray[np.bool_]
+# The frames to keep, given a score for each. A frame that scores NaN is unlabelled.
+Selection = Callable[[DatasetVideo, NDArray[np.float64]], Mask]
+
+
+class Figures(NamedTuple):
+    """NaN where the annotations cannot give the figure. F-scores are in percent."""
+
+    f_score_max: float
+    f_score_mean: float
+    kendall_tau: float
+    spearman_rho: float
+
+
+def mean_figures(figures: Iterable[Figures]) -> Figures:
+    columns = np.array(list(figures), np.float64).reshape(-1, len(Figures._fields)).T
+    return Figures(*map(known_mean, columns))
+
+
+def papers_selection(video: DatasetVideo, frame_scores: NDArray[np.float64]) -> Mask:
+    if video.shots is None:
+        raise VidsumError(f"{video.name} has no shots")
+    return keyshots(frame_scores, video.shots)
+
+
+def video_tau(video: DatasetVideo, scores: NDArray[Any]) -> float:
+    """Kendall's tau alone, for tuning: it needs no shots and no knapsack."""
+    ranked = next((rows for rows in (video.ratings, video.summaries) if rows is not None), None)
+    if ranked is None:
+        return np.nan if video.targets is None else rank_correlation(scores, video.targets)[0]
+    return rank_correlation(video.per_frame(scores), ranked)[0]
+
+
+class Judge:
+    """Compares scores with the annotators of a video that has shots and summaries.
+
+    Each annotator judges the video as cut down to what they labelled, so scores elsewhere change nothing.
+    """
+
+    def __init__(self, video: DatasetVideo, selection: Selection = papers_selection) -> None:
+        if video.summaries is None:
+            raise VidsumError(f"{video.name} has no annotators' summaries")
+        self._video, self._selection = video, selection
+        self._ranked = video.summaries if video.ratings is None else video.ratings
+        self._ratings = Ratings(self._ranked)
+        self._labelled = ~np.isnan(self._ranked)
+        self._summaries = video.summaries & self._labelled
+        self._sizes = self._summaries.sum(axis=1)
+        # Annotators who labelled the same frames share one selection.
+        self._panels: dict[bytes, list[int]] = {}
+        for annotator, labelled in enumerate(self._labelled):
+            self._panels.setdefault(labelled.tobytes(), []).append(annotator)
+
+    def figures(self, scores: NDArray[Any]) -> Figures:
+        """`scores` has a value for each sample, or for each frame."""
+        frame_scores = self.frame_scores(scores)
+        f_scores = np.empty(len(self._summaries))
+        for panel in self._panels.values():
+            chosen = self._chosen(frame_scores, self._labelled[panel[0]])
+            overlaps = self._summaries.take(np.flatnonzero(chosen), axis=1)[panel].sum(axis=1)
+            f_scores[panel] = _f_scores(overlaps, chosen.sum(), self._sizes[panel])
+        return _figures(f_scores, self._ratings.correlations(frame_scores))
+
+    def chosen(self, scores: NDArray[Any]) -> Mask:
+        """The summary, out of the frames that anyone labelled."""
+        return self._chosen(self.frame_scores(scores), self._labelled.any(axis=0))
+
+    def frame_scores(self, scores: NDArray[Any]) -> NDArray[np.float64]:
+        values = np.asarray(scores, np.float64)
+        return values if len(values) == self._video.frame_count else self._video.per_frame(values)
+
+    def random(self, draws: int) -> Figures:
+        """The mean over uniform random scores for each sample."""
+        generator = np.random.default_rng(xxhash.xxh32_intdigest(self._video.identity.encode()))
+        return mean_figures(self.figures(generator.random(len(self._video.picks))) for _ in range(draws))
+
+    def human(self) -> Figures:
+        """The mean over annotators, each in the scorer's place against the others, where both labelled."""
+        summaries = self._summaries.astype(np.float32)
+        overlaps, sizes = summaries @ summaries.T, summaries @ self._labelled.T.astype(np.float32)
+        figures = []
+        for annotator, ranked in enumerate(self._ranked):
+            others = np.arange(len(summaries)) != annotator
+            f_scores = _f_scores(overlaps[annotator], sizes[annotator], sizes[:, annotator])
+            correlations = self._ratings.correlations(ranked)
+            if np.isnan(correlations[annotator, 0]):  # an annotator who ranks nothing is no yardstick
+                correlations[:] = np.nan
+            figures.append(_figures(f_scores[others], correlations[others]))
+        return mean_figures(figures)
+
+    def _chosen(self, frame_scores: NDArray[np.float64], labelled: Mask) -> Mask:
+        return self._selection(self._video, np.where(labelled, frame_scores, np.nan)) & labelled
+
+
+def _f_scores(overlaps: NDArray[Any], chosen_size: Any, summary_sizes: NDArray[Any]) -> NDArray[np.float64]:
+    """2PR / (P + R), which is twice the overlap over the sum of both sizes. NaN against an empty summary."""
+    return np.where(summary_sizes > 0, 200.0 * overlaps / np.maximum(chosen_size + summary_sizes, 1), np.nan)
+
+
+def _figures(f_scores: NDArray[np.float64], correlations: NDArray[np.float64]) -> Figures:
+    best = float(np.fmax.reduce(f_scores, initial=np.nan))
+    return Figures(best, known_mean(f_scores), known_mean(correlations[:, 0]), known_mean(correlations[:, 1]))

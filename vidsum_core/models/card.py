@@ -1,0 +1,56 @@
+"""`model.json`: what a saved model is, and which features it can read."""
+
+import json
+from pathlib import Path
+
+import xxhash
+from pydantic import BaseModel, ValidationError
+
+from vidsum_core.errors import VidsumError, check_format_version
+from vidsum_core.features.space import FeatureSpace
+from vidsum_core.models.settings import Settings
+from vidsum_core.training.options import Kind, RecipeName
+
+FORMAT_VERSION = 1
+CARD_FILE = "model.json"
+
+
+class ModelCard(BaseModel, frozen=True):
+    format_version: int = FORMAT_VERSION
+    kind: Kind
+    space: FeatureSpace
+    feature_width: int
+    recipe: RecipeName
+    seed: int
+    settings: Settings
+    weights_hash: str
+    epoch: int  # the one kept, counted from 1
+    validation_tau: float | None  # of that epoch against the mean labels; None if no label picked it
+    trained_on: tuple[str, ...]  # the names of the training and validation examples
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that changes a score."""
+        scoring = self.model_dump_json(include={"kind", "space", "settings", "weights_hash"})
+        return xxhash.xxh3_128_hexdigest(scoring.encode())
+
+    def check_space(self, space: FeatureSpace) -> None:
+        if space != self.space:
+            raise VidsumError(
+                f"this {self.kind} model was trained on features from {self.space}, and these come from "
+                f"{space}: use the model's features, or train a model on these"
+            )
+
+
+def read_card(folder: str | Path) -> ModelCard:
+    path = Path(folder) / CARD_FILE
+    try:
+        fields = json.loads(path.read_bytes())
+        check_format_version(fields["format_version"], FORMAT_VERSION, path)
+        return ModelCard.model_validate(fields)
+    except OSError as error:
+        raise VidsumError(
+            f"cannot read {path} ({error.strerror}): name a folder that `vidsum train` wrote"
+        ) from None
+    except (ValidationError, ValueError, KeyError, TypeError):
+        raise VidsumError(f"{path} is damaged, or is not vidsum's: copy or train the model again") from None

@@ -1,0 +1,50 @@
+"""What a user can set about training. A setting left out takes its value from the recipe."""
+
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from vidsum_core.options import Options
+
+Kind = Literal["linear", "adsum-a", "adsum-m", "acgan", "acgan-sup"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+RecipeName = Literal["default", "paper"]
+
+
+class TrainingOptions(Options):
+    model: Kind = Field("adsum-m", description="The model to train. Only acgan needs no labels.")
+    recipe: RecipeName = Field("default", description="The paper's settings, or cheaper, tuned ones.")
+    seed: int = Field(0, ge=0, lt=2**32, description="On a CPU, the same seed gives the same model.")
+    device: str = Field("auto", description="auto, cpu, cuda or cuda:N.")
+    epochs: int | None = Field(None, ge=1, description="ADSum, ACGAN: passes over the videos.")
+    learning_rate: float | None = Field(
+        None,
+        gt=0,
+        le=10,
+        description="ADSum, ACGAN: the step size. ACGAN's discriminator takes four times it.",
+    )
+    batch_size: int | None = Field(None, ge=1, le=4096, description="ADSum, ACGAN: clips in each step.")
+    clip_length: int | None = Field(
+        None, ge=2, le=2048, description="ADSum, ACGAN: samples in each training clip."
+    )
+    width: int | None = Field(
+        None, ge=2, le=4096, description="ADSum: units in each LSTM. ACGAN: the width that it works in."
+    )
+    dropout: float | None = Field(
+        None, ge=0, lt=1, description="ADSum, ACGAN: the share of the inputs hidden in each step."
+    )
+    self_attention: bool | None = Field(None, description="ADSum, ACGAN: use self-attention.")
+    attention_scale: int | None = Field(
+        None, ge=1, le=255, description="ADSum: samples that self-attention compares."
+    )
+    kl_weight: float | None = Field(
+        None, ge=0, le=1000, description="ADSum: λ, the weight of the distribution loss. 0 turns it off."
+    )
+    feature_selector: bool | None = Field(None, description="ACGAN: use the conditional feature selector.")
+    selector_scores: bool | None = Field(
+        None, description="ACGAN: score 1 for the samples that the selector picks, and 0 for the rest."
+    )
+    heads: int | None = Field(None, ge=1, le=64, description="ACGAN: attention heads.")
+    ridge: float | None = Field(
+        None, gt=0, le=1e12, description="linear: the penalty. By default cross-validation picks it."
+    )

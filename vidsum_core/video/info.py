@@ -13,3 +13,4 @@ class VideoInfo(BaseModel, frozen=True):
     start_timecode: str | None  # "01:00:00:00", with ";" before the frames if drop-frame
     first_frame_seconds: float  # above zero when the sound starts first
     has_sound: bool
+    is_mirrored: bool = False

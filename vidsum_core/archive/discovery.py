@@ -1,0 +1,132 @@
+"""Finding the videos under the sources."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from vidsum_core.errors import VidsumError
+from vidsum_core.video.source import SourceFile, Stamp, is_url, printable, remote_files, without_credentials
+
+RECORD_NAME = ".vidsum.json"  # marks a folder of vidsum's own results
+_SUFFIXES = frozenset(
+    ".3g2 .3gp .asf .avi .dav .divx .dv .f4v .flv .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .m4v .mkv .mod .mov "
+    ".mp4 .mpe .mpeg .mpg .mts .mxf .ogv .qt .rm .rmvb .tod .ts .vob .webm .wmv .wtv .y4m".split()  # noqa: SIM905
+)
+# Recycle bins, and the previews that a NAS makes of every video.
+_SYSTEM_FOLDERS = {
+    "$recycle.bin",
+    "#recycle",
+    "@eadir",
+    "__macosx",
+    "system volume information",
+    "lost+found",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class FoundVideo:
+    file: SourceFile
+    name: str  # under its source folder, with forward slashes
+    stamp: Stamp
+
+    @property
+    def source(self) -> str:
+        return str(self.file)
+
+
+def find_videos(
+    sources: Sequence[str | Path],
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    notice: Callable[[str], None] = lambda _: None,
+) -> list[FoundVideo]:
+    """Each video once, in a stable order. `notice` is told of whatever could not be searched."""
+    found: dict[str, FoundVideo] = {}
+    for source in map(str, sources):
+        videos = _under_url(source) if is_url(source) else _under_path(source, notice)
+        for video in videos:
+            if (not include or _matches(video.name, include)) and not _matches(video.name, exclude):
+                found.setdefault(video.source, video)
+    return list(found.values())
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    """A pattern may match the path, any one folder or file name in it, or a folder that it starts with."""
+    path = PurePosixPath(name.lower())
+    forms = [str(path), *path.parts, *map(str, path.parents[:-1])]
+    cleaned = [pattern.lower().replace("\\", "/").removeprefix("./").rstrip("/") for pattern in patterns]
+    cleaned += [pattern.removeprefix("**/") for pattern in cleaned]
+    return any(form == pattern or fnmatchcase(form, pattern) for pattern in cleaned for form in forms)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+
+
+def _is_video(name: str) -> bool:
+    return not _is_hidden(name) and PurePosixPath(name).suffix.lower() in _SUFFIXES
+
+
+def _under_path(source: str, notice: Callable[[str], None]) -> Iterator[FoundVideo]:
+    path = Path(source).expanduser()
+    if source and path.is_dir():
+        return _walk(path.resolve(), "", set(), notice)
+    if not path.is_file():
+        raise VidsumError(
+            f"there is no file or folder {printable(source)!r}: check the path, and that its drive is mounted"
+        )
+    file = SourceFile.of(path)
+    return iter([FoundVideo(file, printable(path.name), file.stamp())])
+
+
+def _walk(folder: Path, prefix: str, seen: set[Path], notice: Callable[[str], None]) -> Iterator[FoundVideo]:
+    seen.add(folder.resolve())
+    try:
+        # Links come last, so that a folder is found under its real name.
+        entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
+    except OSError as error:
+        notice(f"cannot search {printable(str(folder))}: {error.strerror}")
+        return
+    if any(entry.name == RECORD_NAME for entry in entries):
+        return
+    for entry in entries:
+        name, path = prefix + printable(entry.name), Path(entry.path)
+        try:
+            if _is_hidden(entry.name):
+                continue
+            if entry.is_dir() and path.resolve() in seen:
+                if entry.is_symlink():
+                    notice(f"skipped the link {name}: it loops back to a folder that is searched already")
+            elif entry.is_dir():
+                yield from _walk(path, name + "/", seen, notice)
+            elif _is_video(entry.name) and (entry.is_file() or not entry.stat()):  # a broken link raises
+                yield FoundVideo(SourceFile.of(path), name, Stamp.of_stat(entry.stat()))
+        except OSError as error:
+            notice(f"skipped {name}: {error.strerror}")
+
+
+def _under_url(url: str) -> Iterator[FoundVideo]:
+    files, root = remote_files(url)
+    try:
+        details = files.info(root)
+        is_folder = details["type"] == "directory" or (url.endswith("/") and files.isdir(root))
+        listing = files.find(root, detail=True) if is_folder else {root: details}
+    except Exception as error:  # each file system raises its own
+        raise VidsumError(
+            without_credentials(
+                f"cannot list {url} ({type(error).__name__}: {error}): check the address and credentials"
+            )
+        ) from None
+    results = {PurePosixPath(path).parent for path in listing if path.endswith("/" + RECORD_NAME)}
+    for path, details in sorted(listing.items()):
+        inner = PurePosixPath(without_credentials(path))
+        name = path.removeprefix(root).strip("/") if is_folder else inner.name
+        wanted = (
+            _is_video(inner.name)
+            and not any(map(_is_hidden, name.split("/")))
+            and inner.parent not in results
+        )
+        if wanted or not is_folder:
+            yield FoundVideo(SourceFile(path, url), name, Stamp.of_listing(details))

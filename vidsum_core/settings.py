@@ -1,0 +1,168 @@
+"""The settings of a summary. Light to import."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from vidsum_core.errors import VidsumError
+from vidsum_core.features.space import FeatureSpace
+from vidsum_core.home import vidsum_home
+from vidsum_core.options import Options
+from vidsum_core.selection.budget import Budget
+
+DEFAULT_BACKBONE = "resnet18.a1_in1k"
+DEFAULT_INPUT_SIZE = 128
+DEFAULT_SAMPLING = "2"
+EXPORTS = ("otio", "edl", "xml", "vtt", "csv")
+
+
+class FeatureOptions(Options):
+    backbone: str | None = Field(
+        None,
+        description=f"Any timm model by name, or googlenet. By default the model's own, or else {DEFAULT_BACKBONE}.",
+    )
+    weights: Path | None = Field(
+        None,
+        description="The backbone's weights as a local .safetensors file, or torchvision's GoogLeNet file.",
+    )
+    input_size: int | None = Field(
+        None,
+        ge=32,
+        le=1024,
+        description=f"The side, in pixels, of the square that the backbone sees. By default {DEFAULT_INPUT_SIZE} "
+        f"for {DEFAULT_BACKBONE}, and any other backbone's own.",
+    )
+    sampling: str | None = Field(
+        None,
+        description="Samples a second, from 0.1 to 30, or keyframes for a quick scan. "
+        f"By default the model's own, or else {DEFAULT_SAMPLING}.",
+    )
+    decoder: Literal["pyav", "decord"] = Field("pyav", description="The library that decodes for analysis.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="Where networks run; auto prefers CUDA."
+    )
+    store: Path | None = Field(None, description="The feature store's folder. By default VIDSUM_HOME/store.")
+
+    @field_validator("sampling", mode="before")
+    @classmethod
+    def _canonical_sampling(cls, value: object) -> str | None:
+        text = str(value).strip().lower()
+        if value is None or text == "keyframes":
+            return None if value is None else text
+        try:
+            if 0.1 <= float(text) <= 30:
+                return f"{float(text):g}"
+        except ValueError:
+            pass
+        raise ValueError(
+            f"sampling {value!r} must be keyframes, or a number of samples a second from 0.1 to 30"
+        )
+
+    @field_validator("weights", "store")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @property
+    def store_folder(self) -> Path:
+        return self.store or vidsum_home() / "store"
+
+    def feature_space(self, trained_in: FeatureSpace | None = None) -> FeatureSpace:
+        """The space that these settings ask for. What they leave open comes from a model's space."""
+        base = trained_in or FeatureSpace(backbone=DEFAULT_BACKBONE, input_size=DEFAULT_INPUT_SIZE)
+        backbone = self.backbone or base.backbone
+        size = DEFAULT_INPUT_SIZE if backbone == DEFAULT_BACKBONE else None
+        return FeatureSpace(
+            backbone=backbone,
+            weights=_weights_name(self.weights),
+            input_size=self.input_size or (base.input_size if backbone == base.backbone else size),
+            sampling=self.sampling or base.sampling,
+        )
+
+
+class SummaryOptions(FeatureOptions):
+    budget: str = Field(
+        "15%",
+        description="The longest summary: a share of the video such as 15%, or a duration such as 90s or 2m.",
+    )
+    model: str = Field(
+        "salience",
+        description="The scorer: salience, a model folder, or a registry URI such as models:/vidsum@champion.",
+    )
+    video: bool = Field(True, description="Write summary.mp4.")
+    lossless: bool = Field(False, description="Copy the streams from keyframes instead of encoding.")
+    keyframes: bool = Field(
+        False, description="Also write a full-size still of each part, named by its time."
+    )
+    exports: str = Field(
+        ",".join(EXPORTS), description="Timelines and lists to write, with commas between, or none."
+    )
+
+    @field_validator("budget", mode="before")
+    @classmethod
+    def _canonical_budget(cls, value: object) -> str:
+        return str(Budget.parse(str(value)))
+
+    @field_validator("exports")
+    @classmethod
+    def _canonical_exports(cls, text: str) -> str:
+        names = set(text.lower().replace(",", " ").split()) - {"none"}
+        if unknown := names - set(EXPORTS):
+            raise ValueError(f"there is no export {min(unknown)!r}: choose from {', '.join(EXPORTS)} or none")
+        return ",".join(name for name in EXPORTS if name in names) or "none"
+
+    @property
+    def export_formats(self) -> list[str]:
+        return [name for name in EXPORTS if name in self.exports.split(",")]
+
+
+class SourceOptions(Options):
+    source: str | list[str] = Field(
+        description="Videos, folders of them, or URLs such as s3://bucket/folder."
+    )
+    include: list[str] = Field(
+        [], description="Take only videos whose name or path matches one of these patterns."
+    )
+    exclude: list[str] = Field(
+        [], description="Leave out videos whose name or path matches one of these patterns."
+    )
+    workers: int | None = Field(
+        None, ge=1, le=512, description="Videos at a time. By default one a core, as far as memory allows."
+    )
+    cluster: str | None = Field(None, description="The address of an existing Dask scheduler to work on.")
+    stall_seconds: float = Field(
+        180, ge=1, description="A video that makes no progress for this long has hung, and is stopped."
+    )
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.source] if isinstance(self.source, str) else self.source
+
+
+class ExtractOptions(FeatureOptions, SourceOptions):
+    pass
+
+
+class ArchiveOptions(SummaryOptions, SourceOptions):
+    out: Path = Field(description="The folder for the results.")
+    retry_failed: bool = Field(
+        False, description="Try again the files that failed before and have not changed."
+    )
+
+    @field_validator("out")
+    @classmethod
+    def _local_folder(cls, path: Path) -> Path:
+        if len(path.parts[0] if path.parts else "") > 2 and path.parts[0].endswith(":"):
+            raise ValueError("out must be a local or mounted folder, not a URL")
+        return path.expanduser().resolve()
+
+
+def _weights_name(weights: Path | None) -> str:
+    if weights is None:
+        return "pretrained"
+    if not weights.is_file():
+        raise VidsumError(f"there is no weights file {weights}")
+    from vidsum_core.video.source import SourceFile
+
+    return SourceFile.of(weights).content_hash()

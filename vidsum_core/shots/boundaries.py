@@ -1,0 +1,47 @@
+"""A video's shots: KTS finds where the content changes, and the pictures show the quick cuts that it misses."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from vidsum_core.features.analysis import Analysis
+from vidsum_core.features.values import Floats
+from vidsum_core.shots.kts import kts
+
+METHOD = "shots-1"  # names the stored result, so change it with the method
+PENALTY = 1.0
+LONGEST_SHOT_SECONDS = 100
+
+_LEAST_JUMP = 0.012
+_JUMP_OVER_NEIGHBOURS = 2.5
+
+
+def shot_starts(analysis: Analysis, penalty: float = PENALTY) -> NDArray[np.int64]:
+    """The index of the first sample of each shot, 0 included."""
+    times = analysis.features.times_seconds
+    gap_seconds = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
+    longest = max(1, int(LONGEST_SHOT_SECONDS / gap_seconds))
+    changes = kts(analysis.features.directions, longest=longest, penalty=penalty)
+    cuts = np.flatnonzero(is_hard_cut(analysis))
+    beside_a_cut = np.isin(changes - 1, cuts) | np.isin(changes + 1, cuts)
+    return np.unique(np.concatenate([[0], cuts, changes[~beside_a_cut]])).astype(np.int64)
+
+
+def shot_start_seconds(analysis: Analysis, starts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The first frame known to be of each shot. After a hard cut, that is earlier than its first sample."""
+    first_seen = np.where(
+        is_hard_cut(analysis), analysis.measures["jump_seconds"], analysis.features.times_seconds
+    )
+    return np.asarray(first_seen[starts], np.float64)
+
+
+def is_hard_cut(analysis: Analysis) -> NDArray[np.bool_]:
+    """For each sample: did the picture jump, since the sample before, far more than it does round about?"""
+    jumps = analysis.measures["jump"]
+    return np.asarray((jumps > _LEAST_JUMP) & (jumps > _JUMP_OVER_NEIGHBOURS * _usual_nearby(jumps)))
+
+
+def _usual_nearby(values: Floats) -> Floats:
+    """The second largest of the two before and the two after, so that one more cut among them hides nothing."""
+    around = sliding_window_view(np.pad(values, 2), 5)[:, [0, 1, 3, 4]]
+    return np.sort(around, axis=1)[:, -2]

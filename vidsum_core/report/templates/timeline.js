@@ -22,7 +22,7 @@ class Timeline {
     element.addEventListener("pointermove", (event) => {
       const seconds = pointedAt(event);
       $("pointer").firstChild.textContent = clock(seconds);
-      $("pointer").style.left = this.percent(seconds);
+      $("pointer").style.setProperty("--place", this.percent(seconds));
       if (element.hasPointerCapture(event.pointerId)) onSeek(seconds);
     });
     element.addEventListener("wheel", (event) => {
@@ -88,6 +88,20 @@ class Timeline {
     return points.reduce((sum, point) => sum + point, 0) / points.length / 255;
   }
 
+  // Averaging flattens the curve, so each zoom has its own scale. Panning does not change it.
+  importanceRange(reach) {
+    if (reach !== this.range?.reach) {
+      const { duration } = this.data;
+      this.range = { reach, low: 0.45, high: 0.55 };
+      for (let seconds = 0; seconds <= duration; seconds += Math.max(reach / 2, duration / this.curve.length)) {
+        const value = this.importance(seconds - reach, seconds + reach);
+        this.range.low = Math.min(this.range.low, value);
+        this.range.high = Math.max(this.range.high, value);
+      }
+    }
+    return this.range;
+  }
+
   draw() {
     const { canvas, element, start, length } = this;
     const width = element.clientWidth, height = element.clientHeight;
@@ -112,9 +126,10 @@ class Timeline {
 
     const line = new Path2D();
     const reach = (length / width) * 2;
+    const { low, high } = this.importanceRange(reach);
     for (let across = 0; across <= width; across++) {
       const seconds = start + (across / width) * length;
-      const value = this.importance(seconds - reach, seconds + reach);
+      const value = (this.importance(seconds - reach, seconds + reach) - low) / (high - low);
       line.lineTo(across, floor - 4 - value * (floor - 4 - CURVE_TOP_PX));
     }
     const area = new Path2D(line);

@@ -36,11 +36,17 @@ function showPosition() {
     currentStill?.element.removeAttribute("aria-current");
     still?.element.setAttribute("aria-current", true);
     currentStill = still;
+    if (still) bringIntoStoryboard(still.element);
   }
-  if (!player.url && stills.length) {
-    $("stand-in").src = (still ?? nearest(stills)).element.querySelector("img").src;
-    $("stand-in").style.visibility = still ? "" : "hidden";
-  }
+  if (!player.url && stills.length) $("stand-in").src = (still ?? nearest(stills)).element.querySelector("img").src;
+}
+
+// Scrolls the storyboard alone, and never under the pointer. scrollIntoView would move the page too.
+function bringIntoStoryboard(element) {
+  const list = element.parentElement;
+  if (list.matches(":hover")) return;
+  const top = element.offsetTop - 8;
+  list.scrollTop = clamp(list.scrollTop, top + element.offsetHeight + 16 - list.clientHeight, top);
 }
 
 function showShot() {
@@ -101,6 +107,10 @@ $("next").onclick = () => goToShot(shotIndex + 1);
 $("zoom-in").onclick = () => timeline.zoom(3);
 $("zoom-out").onclick = () => timeline.zoom(1 / 3);
 $("save").onclick = () => saveLabels(`${data.name}.labels.csv`, [[data.source, marks.spans]]);
+// After a click with the mouse, Space should play, not press that button again.
+document.querySelector("main").addEventListener("click", (event) => {
+  if (event.detail && event.target.closest("button")) document.activeElement.blur();
+});
 
 const shortcuts = {
   " ": () => player.playOrPause(),

@@ -20,6 +20,7 @@ from vidsum_core.datasets.values import (
     DatasetVideo,
     Frames,
     check_one_space,
+    usual_picks,
 )
 from vidsum_core.errors import VidsumError, check_format_version
 from vidsum_core.features.space import FeatureSpace
@@ -59,13 +60,24 @@ def write_dataset(dataset: Dataset, path: Path) -> None:
                     group.create_dataset(name, data=value, compression="gzip" if "user_" in name else None)
 
 
+def check_replaceable(path: Path) -> None:
+    """Only a data set that vidsum wrote is ever written over."""
+    if not path.exists():
+        return
+    if path.is_file() and h5py.is_hdf5(path):
+        with open_hdf5(path) as file:
+            if "format_version" in file.attrs:
+                return
+    raise VidsumError(f"{path} exists, and is not a data set that vidsum wrote: choose another --out")
+
+
 def natural_order(key: str) -> list[str | int]:
     """Puts video_2 before video_10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", key))]
 
 
 def checked_shots(change_points: NDArray[Any], frame_count: int) -> Frames:
-    """Shots that do not overlap, inside the video. Some files give as the last frame the next shot's first."""
+    """Shots inside the video, with no overlap. Some files end a shot on the next one's first frame."""
     if change_points.ndim != 2 or change_points.shape[1] != 2:
         raise VidsumError(f"change_points has shape {change_points.shape}, not (shots, 2)")
     first, last = change_points.astype(np.int64).T
@@ -89,9 +101,12 @@ def _declared_space(file: h5py.File) -> FeatureSpace | None:
 
 def _read_video(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
     try:
-        return _video_of(key, group, space)
+        video = _video_of(key, group, space)
     except VidsumError as error:
         raise VidsumError(f"{key}: {error}") from None
+    if video.targets is None and video.annotations is not None:
+        return replace(video, targets=video.per_sample(video.annotations))
+    return video
 
 
 def _video_of(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
@@ -156,7 +171,7 @@ def _sampling(
     if not 0 < frame_count <= MOST_FRAMES:
         raise VidsumError(f"it has {frame_count} frames, and the limit is {MOST_FRAMES}")
     if picks is None:
-        picks = np.arange(0, frame_count, USUAL_FRAMES_PER_SAMPLE)
+        picks = usual_picks(frame_count)
         if sample_count not in (0, len(picks)):
             picks = np.arange(sample_count) * frame_count // sample_count
     picks = picks.ravel().astype(np.int64)

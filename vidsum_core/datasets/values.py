@@ -48,7 +48,12 @@ class DatasetVideo:
 
     @property
     def is_labelled(self) -> bool:
-        return self.targets is not None or self.summaries is not None or self.ratings is not None
+        return self.targets is not None or self.annotations is not None
+
+    @property
+    def annotations(self) -> NDArray[Any] | None:
+        """What ranks the frames for each annotator: their ratings, or else their summary."""
+        return self.summaries if self.ratings is None else self.ratings
 
     @property
     def duration_seconds(self) -> float:
@@ -63,8 +68,19 @@ class DatasetVideo:
         return Example(f"{self.name}@{self.identity}", self.features, self.targets)
 
     def per_frame(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Each sample's value, held until the next sample."""
+        """Each sample's value, held until the next sample. Values that are per frame already pass through."""
+        if len(values) == self.frame_count != len(self.picks):
+            return values
         return np.repeat(values, np.diff(self.picks[1:], prepend=0, append=self.frame_count))
+
+    def per_sample(self, by_annotator: NDArray[Any]) -> NDArray[np.float32]:
+        """The mean of (annotators, frames) over each sample's frames. NaN only where nobody labelled any."""
+        edges = np.concatenate([[0], self.picks[1:], [self.frame_count]])
+        sums, counts = (
+            np.diff(np.append(0, np.cumsum(np.nansum(values, axis=0, dtype=np.float64)))[edges])
+            for values in (by_annotator, ~np.isnan(by_annotator))
+        )
+        return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +88,7 @@ class Dataset:
     name: str
     videos: tuple[DatasetVideo, ...]
     notes: tuple[str, ...] = ()  # what whoever made it should be told
+    failures: tuple[str, ...] = ()  # videos left out because they could not be read, each with the reason
 
     @property
     def space(self) -> FeatureSpace | None:
@@ -85,6 +102,10 @@ class Dataset:
             for video in self.videos
         ]
         return _digest([str(self.space), *sorted(videos)])
+
+
+def usual_picks(frame_count: int) -> Frames:
+    return np.arange(0, frame_count, USUAL_FRAMES_PER_SAMPLE)
 
 
 def identity_in(example_name: str) -> str:
@@ -104,6 +125,11 @@ def check_one_space(datasets: Sequence[Dataset]) -> None:
         nameable = all(space.is_external for space, _ in kinds) and len({width for _, width in kinds}) == 1
         remedy = "if one extractor made them all, name it with --space" if nameable else "use one backbone"
         raise VidsumError(f"the feature spaces differ ({found}): {remedy}")
+
+
+def some_of(names: Sequence[str]) -> str:
+    """A few names, for a message."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def _digest(parts: Iterable[object]) -> str:

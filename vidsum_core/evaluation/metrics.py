@@ -1,7 +1,7 @@
 """The four figures of one video: for a set of scores, for random scores and among its annotators."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -9,21 +9,13 @@ from numpy.typing import NDArray
 
 from vidsum_core.datasets.values import DatasetVideo
 from vidsum_core.errors import VidsumError
+from vidsum_core.evaluation.figures import Figures
 from vidsum_core.evaluation.ranks import Ratings, known_mean, rank_correlation
 from vidsum_core.selection.keyshots import keyshots
 
 Mask = NDArray[np.bool_]
 # The frames to keep, given a score for each. A frame that scores NaN is unlabelled.
 Selection = Callable[[DatasetVideo, NDArray[np.float64]], Mask]
-
-
-class Figures(NamedTuple):
-    """NaN where the annotations cannot give the figure. F-scores are in percent."""
-
-    f_score_max: float
-    f_score_mean: float
-    kendall_tau: float
-    spearman_rho: float
 
 
 def mean_figures(figures: Iterable[Figures]) -> Figures:
@@ -39,10 +31,9 @@ def papers_selection(video: DatasetVideo, frame_scores: NDArray[np.float64]) -> 
 
 def video_tau(video: DatasetVideo, scores: NDArray[Any]) -> float:
     """Kendall's tau alone, for tuning: it needs no shots and no knapsack."""
-    ranked = next((rows for rows in (video.ratings, video.summaries) if rows is not None), None)
-    if ranked is None:
+    if video.annotations is None:
         return np.nan if video.targets is None else rank_correlation(scores, video.targets)[0]
-    return rank_correlation(video.per_frame(scores), ranked)[0]
+    return rank_correlation(video.per_frame(scores), video.annotations)[0]
 
 
 class Judge:
@@ -52,10 +43,10 @@ class Judge:
     """
 
     def __init__(self, video: DatasetVideo, selection: Selection = papers_selection) -> None:
-        if video.summaries is None:
+        if video.summaries is None or video.annotations is None:
             raise VidsumError(f"{video.name} has no annotators' summaries")
         self._video, self._selection = video, selection
-        self._ranked = video.summaries if video.ratings is None else video.ratings
+        self._ranked = video.annotations
         self._ratings = Ratings(self._ranked)
         self._labelled = ~np.isnan(self._ranked)
         self._summaries = video.summaries & self._labelled
@@ -67,7 +58,7 @@ class Judge:
 
     def figures(self, scores: NDArray[Any]) -> Figures:
         """`scores` has a value for each sample, or for each frame."""
-        frame_scores = self.frame_scores(scores)
+        frame_scores = self._video.per_frame(np.asarray(scores, np.float64))
         f_scores = np.empty(len(self._summaries))
         for panel in self._panels.values():
             chosen = self._chosen(frame_scores, self._labelled[panel[0]])
@@ -77,11 +68,7 @@ class Judge:
 
     def chosen(self, scores: NDArray[Any]) -> Mask:
         """The summary, out of the frames that anyone labelled."""
-        return self._chosen(self.frame_scores(scores), self._labelled.any(axis=0))
-
-    def frame_scores(self, scores: NDArray[Any]) -> NDArray[np.float64]:
-        values = np.asarray(scores, np.float64)
-        return values if len(values) == self._video.frame_count else self._video.per_frame(values)
+        return self._chosen(self._video.per_frame(np.asarray(scores, np.float64)), self._labelled.any(axis=0))
 
     def random(self, draws: int) -> Figures:
         """The mean over uniform random scores for each sample."""

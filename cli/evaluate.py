@@ -1,0 +1,117 @@
+"""`vidsum evaluate`."""
+
+import argparse
+import json
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from vidsum.cli.arguments import add_options, read_options
+from vidsum_core.evaluation.figures import TITLES, Figures, shown
+from vidsum_core.evaluation.options import EvaluateOptions
+from vidsum_core.exports.text import counted, printable
+
+if TYPE_CHECKING:
+    from vidsum_core.evaluation.evaluate import RegisteredModel
+    from vidsum_core.evaluation.intervals import Interval
+    from vidsum_core.evaluation.results import Evaluation
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="Print one JSON object in place of the tables.")
+    parser.add_argument("--per-video", action="store_true", help="Print each video's figures too.")
+    add_options(parser, EvaluateOptions, positional=["dataset"])
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = read_options(arguments, EvaluateOptions)
+    from vidsum_core.evaluation.evaluate import evaluate
+
+    remarks = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    with remarks.status("Evaluating") as status:
+        evaluation = evaluate(
+            options, resolve_model=_resolve_model, on_progress=lambda text: status.update(f"Training {text}")
+        )
+    if arguments.json:
+        print(json.dumps(evaluation.summary(), indent=2))
+    else:
+        _print_tables(evaluation, arguments.per_video)
+    for note in evaluation.notes:
+        remarks.print(f"Note: {printable(note)}", style="yellow")
+    if options.out:
+        from vidsum_core.evaluation.files import write_evaluation
+
+        with remarks.status("Drawing"):
+            write_evaluation(evaluation, options.out)
+        remarks.print(f"Wrote evaluation.json, videos.csv, overview.png and plots/ to {options.out}")
+    return 0
+
+
+def _resolve_model(uri: str) -> "RegisteredModel":
+    from vidsum.tasks.registry import resolve_model  # loads MLflow
+
+    return resolve_model(uri)
+
+
+def _print_tables(evaluation: "Evaluation", per_video: bool) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if per_video:
+        console.print(_video_table(evaluation))
+    console.print(printable(_heading(evaluation)), style="bold", soft_wrap=True)
+    table = _table("")
+    table.add_row("model", *_cells(evaluation.figures()), style="bold")
+    table.add_row("  95% interval", *(_span(name, evaluation.interval(name)) for name in TITLES), style="dim")
+    table.add_row("random", *_cells(evaluation.figures("random")))
+    table.add_row("human", *_cells(evaluation.figures("human")))
+    console.print(table)
+    gain = evaluation.gain_over_random("kendall_tau")
+    if gain.video_count > 1:
+        verdict = "Better than" if gain.low > 0 else "Worse than" if gain.high < 0 else "Not told apart from"
+        console.print(f"{verdict} random: the gain in tau is {_span('kendall_tau', gain)} (95%).")
+
+
+def _heading(evaluation: "Evaluation") -> str:
+    protocol = evaluation.protocol
+    parts = [counted(len({result.video.identity for result in evaluation.results}), "video")]
+    if protocol["folds"] > 1:
+        kinds = {"disjoint": "disjoint folds", "random": "random splits"}
+        parts.append(
+            f"{protocol['folds']} {kinds.get(protocol['splits'], 'splits of ' + protocol['splits'])}"
+        )
+    if protocol["setting"] != "canonical":
+        parts.append(f"{protocol['setting']} setting")
+    parts.append("the papers' selection" if protocol["selection"] == "papers" else "vidsum's selection")
+    return f"{evaluation.label} on {protocol['datasets'][0]['name']}: {', '.join(parts)}"
+
+
+def _video_table(evaluation: "Evaluation") -> Table:
+    table = _table("video")
+    for title in ("random F", "human F", "human tau"):
+        table.add_column(title.replace(" ", "\n"), justify="right")
+    for result in evaluation.results:
+        baselines = _cells(result.random)[1], *_cells(result.human)[1:3]
+        table.add_row(Text(printable(result.video.name)), *_cells(result.model), *baselines)
+    return table
+
+
+def _table(corner: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(corner, overflow="fold")
+    for title in TITLES.values():
+        table.add_column(title, justify="right", no_wrap=True)
+    return table
+
+
+def _cells(figures: Figures) -> list[str]:
+    return [shown(name, value) for name, value in figures._asdict().items()]
+
+
+def _span(figure: str, interval: "Interval") -> str:
+    return (
+        f"{shown(figure, interval.low)} to {shown(figure, interval.high)}"
+        if interval.video_count > 1
+        else "n/a"
+    )

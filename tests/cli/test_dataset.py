@@ -1,0 +1,153 @@
+import json
+import shutil
+
+import av
+import h5py
+import numpy as np
+import pytest
+import yaml
+from scipy.io import savemat
+
+from tests.datasets.made import FRAMES, SHOTS, field_file, field_video
+from vidsum.cli.main import main
+from vidsum_core.datasets.hdf5 import read_dataset
+
+HEADER = "video,start,end,score,annotator\n"
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    """Three 20-second videos at 10 frames a second, each of ten still shots."""
+    folder = tmp_path_factory.mktemp("archive")
+    (folder / "trips").mkdir()
+    for seed, name in enumerate(("v1.mp4", "v2.mp4", "trips/v3.mp4")):
+        random = np.random.default_rng(seed)
+        with av.open(folder / name, "w") as output:
+            stream = output.add_stream("mpeg4", 10, width=64, height=64)
+            for _ in range(10):
+                picture = random.integers(0, 256, (4, 4, 3), np.uint8).repeat(16, axis=0).repeat(16, axis=1)
+                for _ in range(20):
+                    output.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
+            output.mux(stream.encode())
+    return folder
+
+
+def make(tmp_path, *words, status=0):
+    out = tmp_path / "made.h5"
+    assert main(["dataset", *map(str, words), "--out", str(out)]) == status
+    return read_dataset(out) if status < 2 else None
+
+
+def build(tmp_path, archive, rows, *words, status=0):
+    (tmp_path / "labels.csv").write_text(HEADER + rows)
+    return make(tmp_path, "build", archive, "--labels", tmp_path / "labels.csv", *words, status=status)
+
+
+def test_labels_land_on_their_seconds_and_the_rest_stays_unlabelled(archive, tmp_path):
+    dataset = build(tmp_path, archive, "v3,0:02,0:04,5,Ann\nv3,4,6,1,Ann\ntrips/v3.mp4,2,3,3,Bo\n")
+    [video] = dataset.videos
+    expected = np.full(40, np.nan)
+    expected[4:12] = [0.75, 0.75, 1, 1, 0, 0, 0, 0]
+    np.testing.assert_equal(video.example().targets, expected)
+    assert (video.name, video.ratings.shape, dataset.space.is_external) == ("trips/v3.mp4", (2, 200), False)
+    assert video.shots[:, 0].tolist() == list(range(0, 200, 20))
+
+
+def test_identity_follows_content_and_the_fingerprint_follows_labels(archive, tmp_path):
+    rows = "{0},0,10,1\n{0},10,20,0\n"
+    first = build(tmp_path, archive, rows.format("v1.mp4"))
+    moved = tmp_path / "moved"
+    moved.mkdir()
+    for name in ("renamed.mp4", "copy.mp4"):
+        shutil.copy(archive / "v1.mp4", moved / name)
+    renamed = build(tmp_path, moved, "renamed.mp4,0,10,1\ncopy.mp4,10,20,0\n")
+    relabelled = build(tmp_path, archive, rows.format("v1.mp4") + "v1.mp4,12,13,1\n")
+    assert first.fingerprint == renamed.fingerprint != relabelled.fingerprint
+    assert first.videos[0].identity == relabelled.videos[0].identity
+
+
+def test_labels_that_fit_no_video_are_named_and_the_old_file_stays(archive, tmp_path, capsys):
+    good = "v1.mp4,0,5,1\nv1.mp4,5,9,0\n"
+    fingerprint = build(tmp_path, archive, good + "gone.mp4,0,1,1\n", "--skip-missing").fingerprint
+    for row, message in (
+        ("gone.mp4,0,1,1", "the archive has no video"),
+        ("v1.mp4,0,90,1", "0 to 90 s runs past"),
+    ):
+        build(tmp_path, archive, good + row, status=2)
+        assert f"labels.csv line 4: {message}" in capsys.readouterr().err
+    assert read_dataset(tmp_path / "made.h5").fingerprint == fingerprint
+
+
+def test_an_archive_with_no_labels_gives_a_capped_sample(archive, tmp_path, capsys):
+    dataset = make(tmp_path, "build", archive, "--unlabelled-videos", 2, "--unlabelled-minutes", 0.1)
+    assert [video.example().targets for video in dataset.videos] == [None, None]
+    assert [len(video.features) for video in dataset.videos] == [12, 12]
+    assert dataset.videos[0].features.times_seconds[0] == 7
+    assert main(["evaluate", str(tmp_path / "made.h5"), "--model", "salience"]) == 2
+    assert "has no labels" in capsys.readouterr().err
+
+
+def test_an_unreadable_video_is_left_out_with_status_1(archive, tmp_path, capsys):
+    (tmp_path / "broken.mp4").write_bytes(b"no video" * 100)
+    dataset = make(tmp_path, "build", archive / "v1.mp4", tmp_path / "broken.mp4", status=1)
+    assert [video.name for video in dataset.videos] == ["v1.mp4"]
+    assert "Left out: broken.mp4" in capsys.readouterr().err
+
+
+def test_summes_files_get_features_from_the_videos(archive, tmp_path, capsys):
+    for name, frame_count in (("v1", 198), ("v2", 400)):
+        user_score = np.zeros((frame_count, 2))
+        user_score[20:40, 0] = user_score[30:40, 1] = 3
+        savemat(tmp_path / f"{name}.mat", {"user_score": user_score, "FPS": 10})
+    [video] = make(tmp_path, "import", tmp_path, "--videos", archive, status=1).videos
+    assert video.summaries.sum(axis=1).tolist() == [20, 10]
+    assert video.targets[3:9].tolist() == [0, 0.5, 0.5, 1, 1, 0]
+    assert (video.frame_count, len(video.features)) == (198, 40)
+    assert "v2: the annotations cover 40.0 s" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("form", ["table", "pictures"])
+def test_keyframes_become_keyshots(archive, tmp_path, form):
+    marks = [("user1", 45), ("user1", 50), ("user1", 130), ("user2", 130)]
+    (tmp_path / "table").write_text("Video;User;Frame\n" + "".join(f"v2;{who};{at}\n" for who, at in marks))
+    for who, frame in marks:
+        (tmp_path / "pictures/v2" / who).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "pictures/v2" / who / f"Frame{frame}.jpeg").touch()
+    make(tmp_path, "import", tmp_path / form, status=2)
+    [video] = make(tmp_path, "import", tmp_path / form, "--videos", archive).videos
+    assert [np.flatnonzero(row).tolist() for row in video.summaries] == [[*range(40, 60)], [*range(120, 140)]]
+    assert video.targets[[8, 9, 10, 26]].tolist() == [0, 0.5, 0.5, 1]
+
+
+def test_tvsums_table_adds_ratings_to_a_file_of_the_fields(tmp_path, capsys):
+    fields = field_video(0)
+    rows = ["-abc_1\tVT\t" + ",".join(f"{rating:.0f}" for rating in row) for row in fields["user_scores"]]
+    (tmp_path / "anno.tsv").write_text("\n".join(rows))
+    public = field_file(tmp_path / "public.h5", 1, user_scores=None)
+    [video] = make(tmp_path, "import", tmp_path / "anno.tsv", "--like", public).videos
+    assert (video.name, str(video.features.space)) == ("-abc_1", "external:public")
+    assert np.array_equal(video.ratings, fields["user_scores"])
+    assert np.array_equal(video.summaries, fields["user_summary"])
+    assert video.targets == pytest.approx(fields["gtscore"])
+    (tmp_path / "anno.tsv").write_text("\n".join([*rows, rows[0][:-2]]))
+    make(tmp_path, "import", tmp_path / "anno.tsv", status=2)
+    assert "anno.tsv line 4: 599 ratings" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("split_name", ["splits.json", "splits.yml"])
+def test_an_export_has_what_the_fields_code_reads(tmp_path, capsys, split_name):
+    source, split_file = field_file(tmp_path / "a.h5", 6, user_summary=None), tmp_path / split_name
+    with h5py.File(source, "a") as file:
+        file["video_6/user_scores"][:, 0] = np.nan
+    make(tmp_path, "export", source, "--split-file", split_file)
+    splits = (json.loads if split_name.endswith("json") else yaml.safe_load)(split_file.read_text())
+    tested = sorted(key.rpartition("/")[2] for split in splits for key in split["test_keys"])
+    with h5py.File(tmp_path / "made.h5") as file:
+        assert tested == list(file) == [f"video_{number}" for number in range(1, 6)]
+        group = file["video_1"]
+        assert group["n_frames"][()] == group["n_frame_per_seg"][()].sum() == FRAMES
+        assert group["features"].shape[:1] == group["gtsummary"].shape == (group["n_steps"][()],)
+        assert group["user_summary"][()].sum(axis=1).tolist() == [0.15 * FRAMES] * 3
+        assert np.array_equal(group["change_points"], SHOTS)
+    assert main(["dataset", "info", str(tmp_path / "made.h5"), "--splits", str(split_file)]) == 0
+    assert "Every video is tested exactly once." in capsys.readouterr().out

@@ -1,0 +1,47 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from tests.datasets.made import field_file
+from vidsum.cli.main import main
+
+FIGURES = {"f_score_max", "f_score_mean", "kendall_tau", "spearman_rho"}
+
+
+def test_json_is_one_object_with_null_for_what_cannot_be_had(tmp_path, capsys):
+    dataset = field_file(tmp_path / "a.h5", 2, user_scores=None, user_summary=None)
+    assert main(["evaluate", str(dataset), "--model", "salience", "--json", "--random-draws", "2"]) == 0
+    printed = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+    assert printed.keys() >= FIGURES == printed["random"].keys()
+    assert printed["human"] == dict.fromkeys(FIGURES)
+    assert printed["kendall_tau"] == pytest.approx(sum(row["kendall_tau"] for row in printed["videos"]) / 2)
+
+
+def test_tables_and_files_keep_names_as_text(tmp_path, capsys):
+    name = r"=[/b]$\x{$ :smile: 東京"
+    dataset, out = field_file(tmp_path / "a.h5", 2, video_name=name), tmp_path / "report"
+    (out / "plots").mkdir(parents=True)
+    for earlier in ("plot-0003-video_3.png", "mine.png"):
+        (out / "plots" / earlier).touch()
+    assert main(["evaluate", str(dataset), "--model", "salience", "--per-video", "--out", str(out)]) == 0
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("=[/b]", ":smile:", "salience on a: 2 videos", "random", "human"))
+    rows = list(csv.DictReader((out / "videos.csv").read_text("utf-8").splitlines()))
+    assert [row["name"] for row in rows] == ["'" + name] * 2
+    plots = sorted((out / "plots").iterdir())
+    assert [plot.name for plot in plots] == ["mine.png", "plot-0001-video_1.png", "plot-0002-video_2.png"]
+    with Image.open(plots[1]) as plot:
+        colours = {colour: count for count, colour in plot.convert("RGB").getcolors(10**6)}
+    assert colours[0xA9, 0xC9, 0xEA] > colours[0xF0, 0x8A, 0x24] > 2000  # true scores, and the chosen shots
+
+
+def test_help_imports_nothing_heavy():
+    code = (
+        "import sys, vidsum.cli.evaluate, vidsum.cli.dataset;"
+        "print(*{'torch', 'numba', 'scipy', 'prefect', 'mlflow', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -1,0 +1,40 @@
+import pytest
+
+from vidsum_core.archive.discovery import find_videos
+from vidsum_core.datasets.matching import VideoIndex
+from vidsum_core.errors import VidsumError
+
+
+@pytest.fixture
+def index(tmp_path):
+    for name in ("archive/trips/Café.mov", "archive/a/1.mp4", "archive/b/1.mp4", "elsewhere/a/1.mp4"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    return VideoIndex(find_videos([tmp_path / "archive"]))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "trips/Café.mov",
+        "Café",
+        "cafe\u0301.MOV",
+        r".\trips\Café.mov",
+        r"D:\old\trips\Café.mov",
+        "archive/trips/Café",
+    ],
+)
+def test_spellings_find_the_video(index, name):
+    assert index.find(name).name == "trips/Café.mov"
+
+
+def test_a_name_is_never_guessed(index, tmp_path):
+    assert index.find(str(tmp_path / "archive/b/1.mp4")).name == "b/1.mp4"
+    for name, message in (
+        ("1.mp4", "could be .*a/1.mp4 or .*b/1.mp4"),
+        (str(tmp_path / "elsewhere/a/1.mp4"), "the archive has no video"),
+        ("other/Café.mov", "the archive has no video"),
+        ("trips/Cafe.mov", "did you mean 'trips/Café.mov'"),
+    ):
+        with pytest.raises(VidsumError, match=message):
+            index.find(name)

@@ -1,0 +1,170 @@
+"""A data set from an archive: its labelled videos, a capped sample of the others, or both."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import xxhash
+
+from vidsum_core.archive.discovery import FoundVideo, find_videos
+from vidsum_core.datasets.completion import completed, shots_starting_at
+from vidsum_core.datasets.labels import Label, frame_ratings, misplaced, read_labels, score_range
+from vidsum_core.datasets.matching import MissingVideoError, VideoIndex
+from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions, listed
+from vidsum_core.datasets.table import refuse_rows
+from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo, some_of
+from vidsum_core.errors import UnreadableVideoError, VidsumError
+from vidsum_core.features.analysis import Analysis
+from vidsum_core.features.values import Features
+from vidsum_core.pipeline import analyse
+from vidsum_core.shots.boundaries import shot_starts
+
+_PLAUSIBLE_FRAME_RATES = (10, 61)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The videos to use. None has been opened, so their features can be extracted in parallel first."""
+
+    labelled: dict[FoundVideo, list[Label]]
+    unlabelled: list[FoundVideo]
+    notes: tuple[str, ...]
+
+    @property
+    def videos(self) -> list[FoundVideo]:
+        return [*self.labelled, *self.unlabelled]
+
+
+def plan_dataset(options: DatasetOptions) -> Plan:
+    labels = [label for path in listed(options.labels) for label in read_labels(path)]
+    if options.labels and not labels:
+        raise VidsumError(f"there are no labels in {listed(options.labels)[0]}: fill in the score column")
+    found = find_videos(listed(options.source))
+    index, by_name = VideoIndex(found), defaultdict(list)
+    for label in labels:
+        by_name[label.video].append(label)
+    matched, problems, missing = {}, [], []
+    for name, named in by_name.items():
+        try:
+            matched[name] = index.find(name)
+        except VidsumError as error:
+            if options.skip_missing and isinstance(error, MissingVideoError):
+                missing.append(name)
+            else:
+                problems.append(f"{named[0].place}: {error}")
+    refuse_rows(problems)
+    labelled = defaultdict(list)
+    for label in labels:
+        if label.video in matched:
+            labelled[matched[label.video]].append(label)
+    count = options.unlabelled_videos
+    if count is None:
+        count = 0 if options.labels else UNLABELLED_SAMPLE
+    # Ordered by a hash, so that a growing archive changes the sample as little as it can.
+    others = sorted(set(found) - set(labelled), key=lambda video: (_shuffled(video.name), video.source))
+    notes = (f"Labels were skipped for videos not in the archive: {some_of(missing)}.",) if missing else ()
+    return Plan({video: labelled[video] for video in found if video in labelled}, others[:count], notes)
+
+
+def build_dataset(
+    options: DatasetOptions, name: str = "archive", on_progress: Callable[[str], None] = lambda _: None
+) -> Dataset:
+    """Features come through the store. Copies of one file count as one video, with the labels of both."""
+    plan = plan_dataset(options)
+    scores = [label.score for labels in plan.labelled.values() for label in labels]
+    rest = [] if options.rest_score is None else [options.rest_score]
+    scale = score_range(scores + rest) if scores else (0.0, 1.0)
+    videos: dict[str, DatasetVideo] = {}
+    labels_of, problems, failures = defaultdict(list), [], []
+    for number, found in enumerate(plan.videos, 1):
+        on_progress(f"video {number} of {len(plan.videos)}: {found.name}")
+        try:
+            analysis = analyse(found.file, options)
+        except UnreadableVideoError as error:
+            failures.append(f"{found.name}: {error}")
+            continue
+        video, labels = (
+            analysed_video(analysis, f"video_{len(videos) + 1}", found.name),
+            plan.labelled.get(found, []),
+        )
+        videos.setdefault(
+            video.identity, video if labels else _middle(video, options.unlabelled_minutes * 60)
+        )
+        labels_of[video.identity] += labels
+        problems += misplaced(labels, video.duration_seconds, video.frame_rate)
+    refuse_rows(problems)
+    if not videos:
+        raise VidsumError(f"there is no readable video to put in the data set. {some_of(failures)}".strip())
+    notes, overriding = list(plan.notes), []
+    for identity, labels in labels_of.items():
+        if labels:
+            videos[identity], rows = _labelled(videos[identity], labels, scale, options.rest_score)
+            overriding += rows
+    if overriding:
+        notes.append(f"Rows overlap, and the shorter or later one counts: {some_of(overriding)}.")
+    if scale != (0, 1):
+        notes.append(f"Scores from {scale[0]:g} to {scale[1]:g} were rescaled to run from 0 to 1.")
+    return Dataset(name, tuple(videos.values()), tuple(notes), tuple(failures))
+
+
+def analysed_video(
+    analysis: Analysis, key: str, name: str, frame_rate: float | None = None, frame_count: int | None = None
+) -> DatasetVideo:
+    """The video on a grid of frames: the annotations' grid if they have one, else its nominal rate's."""
+    if frame_rate is None:
+        frame_rate = float(analysis.info.frame_rate)
+        if not _PLAUSIBLE_FRAME_RATES[0] <= frame_rate <= _PLAUSIBLE_FRAME_RATES[1]:
+            frame_rate = USUAL_FRAME_RATE
+    frame_count = frame_count or max(round(analysis.duration_seconds * frame_rate), 1)
+    frames = np.rint(analysis.features.times_seconds * frame_rate).astype(np.int64)
+    inside = slice(max(int(np.searchsorted(frames, frame_count)), 1))
+    return DatasetVideo(
+        key=key,
+        name=name,
+        frame_count=frame_count,
+        frame_rate=frame_rate,
+        picks=frames[inside].clip(0, frame_count - 1),
+        features=_excerpt(analysis.features, inside),
+        shots=shots_starting_at(frames[shot_starts(analysis)[1:]], frame_count),
+        content=analysis.content,
+    )
+
+
+def _labelled(
+    video: DatasetVideo, labels: Sequence[Label], scale: tuple[float, float], rest_score: float | None
+) -> tuple[DatasetVideo, list[str]]:
+    ratings, overriding = frame_ratings(labels, video.frame_count, video.frame_rate)
+    if rest_score is not None:
+        ratings[np.isnan(ratings)] = rest_score
+    ratings = ((ratings - scale[0]) / (scale[1] - scale[0])).clip(0, 1)
+    return completed(replace(video, ratings=ratings, targets=video.per_sample(ratings))), overriding
+
+
+def _middle(video: DatasetVideo, seconds: float) -> DatasetVideo:
+    frame_count = int(seconds * video.frame_rate)
+    if video.frame_count <= frame_count or video.features is None or video.shots is None:
+        return video
+    first = min(
+        int(np.searchsorted(video.picks, (video.frame_count - frame_count) // 2)), len(video.picks) - 1
+    )
+    offset = int(video.picks[first])
+    rows = slice(first, int(np.searchsorted(video.picks, offset + frame_count)))
+    return replace(
+        video,
+        frame_count=frame_count,
+        picks=video.picks[rows] - offset,
+        features=_excerpt(video.features, rows),
+        shots=shots_starting_at(video.shots[:, 0] - offset, frame_count),
+    )
+
+
+def _excerpt(features: Features, rows: slice) -> Features:
+    """A copy, since a view would keep the whole video in memory."""
+    arrays = (features.times_seconds, features.directions, features.lengths)
+    times, directions, lengths = (array[rows].copy() for array in arrays)
+    return Features(times, directions, lengths, features.space)
+
+
+def _shuffled(name: str) -> int:
+    return xxhash.xxh3_64_intdigest(name.encode(errors="replace"))

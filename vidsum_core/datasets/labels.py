@@ -1,0 +1,125 @@
+"""Users' own labels: a table of `video,start,end,score`, with an optional annotator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidsum_core.datasets.cells import NumberStyle
+from vidsum_core.datasets.table import ANNOTATOR_WORDS, VIDEO_WORDS, TableRow, read_table, refuse_rows
+from vidsum_core.errors import VidsumError
+
+_COLUMNS = {
+    "video": VIDEO_WORDS,
+    "start": ("starttime", "startseconds", "begin", "from", "in"),
+    "end": ("endtime", "endseconds", "stop", "to", "out"),
+    "score": ("rating", "importance", "label", "keep"),
+    "annotator": ANNOTATOR_WORDS,
+}
+_REQUIRED = ("video", "start", "end", "score")
+_MOST_ANNOTATORS = 200
+_OVERRUN_SECONDS = 2.0  # people round up, and players show the length of the sound
+
+
+@dataclass(frozen=True)
+class Label:
+    video: str
+    start_seconds: float
+    end_seconds: float
+    score: float
+    annotator: str
+    place: str  # "labels.csv line 7"
+
+
+def read_labels(path: str | Path) -> list[Label]:
+    """The labels in a file, or in every .csv and .tsv file in a folder. A row with no score is no label."""
+    path = Path(path)
+    if path.is_dir():
+        files = [file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() in (".csv", ".tsv")]
+        return [label for file in files for label in read_labels(file)]
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise VidsumError(f"{path} is a workbook: save the sheet as CSV")
+    rows = read_table(path, _COLUMNS, _REQUIRED)
+    if rows is None:
+        raise VidsumError(f"{path} has no header that names the columns: add the row video,start,end,score")
+    style = NumberStyle(row.cells[column] for row in rows for column in ("start", "end", "score"))
+    labels, problems = [], []
+    for row in rows:
+        try:
+            labels += _labels_in(row, style)
+        except VidsumError as error:
+            problems.append(f"{row.place}: {error}")
+    refuse_rows(problems)
+    return labels
+
+
+def score_range(scores: Sequence[float]) -> tuple[float, float]:
+    """The scores that become 0 and 1."""
+    low, high = min(scores), max(scores)
+    if low == high:
+        raise VidsumError(
+            f"every label has score {low:g}, which ranks nothing: label some dull stretches too, "
+            "or give all the rest a score with --rest-score"
+        )
+    return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)
+
+
+def misplaced(labels: Sequence[Label], duration_seconds: float, frame_rate: float) -> list[str]:
+    """What is wrong with each label that does not fit its video."""
+    problems = []
+    for label in labels:
+        if label.start_seconds >= duration_seconds or label.end_seconds > duration_seconds + _OVERRUN_SECONDS:
+            # A spreadsheet takes 1:30 for an hour and a half, and saves it as 01:30:00.
+            sixtyfold = label.end_seconds % 60 == 0 and label.end_seconds / 60 <= duration_seconds
+            hint = "; if a spreadsheet took minutes for hours, write 1:30 as 0:01:30" if sixtyfold else ""
+            problems.append(
+                f"{label.place}: {label.start_seconds:g} to {label.end_seconds:g} s runs past the end of "
+                f"{label.video}, which lasts {duration_seconds:.1f} s{hint}"
+            )
+        elif label.end_seconds < 1 and (label.end_seconds - label.start_seconds) * frame_rate < 0.5:
+            problems.append(
+                f"{label.place}: it is shorter than a frame; if these are fractions of a day, "
+                "format the cells as times"
+            )
+    return problems
+
+
+def frame_ratings(
+    labels: Sequence[Label], frame_count: int, frame_rate: float
+) -> tuple[NDArray[np.float32], list[str]]:
+    """One video's scores as (annotators, frames), NaN where unlabelled, and the rows that overrode others.
+
+    Where one annotator's rows overlap, the shorter is an exception to the longer.
+    Of equals, the later wins.
+    """
+    annotators = sorted({label.annotator.casefold() for label in labels})
+    if len(annotators) > _MOST_ANNOTATORS:
+        raise VidsumError(
+            f"{labels[0].video} has {len(annotators)} annotators, and the limit is {_MOST_ANNOTATORS}"
+        )
+    ratings = np.full((len(annotators), frame_count), np.nan, np.float32)
+    overriding = []
+    for label in sorted(labels, key=lambda label: label.start_seconds - label.end_seconds):
+        frames = slice(round(label.start_seconds * frame_rate), round(label.end_seconds * frame_rate))
+        stretch = ratings[annotators.index(label.annotator.casefold()), frames]
+        if (~np.isnan(stretch) & (stretch != np.float32(label.score))).any():
+            overriding.append(label.place)
+        stretch[:] = label.score
+    return ratings, overriding
+
+
+def _labels_in(row: TableRow, style: NumberStyle) -> list[Label]:
+    cells = row.cells
+    for column in ("video", "start", "end"):
+        if not cells[column] and cells["score"]:
+            raise VidsumError(f"{column} is empty")
+    if not cells["score"]:
+        if row.cell_count < len(_REQUIRED) and not (cells["start"] and cells["end"]):
+            raise VidsumError("it has too few cells: a row needs video, start, end and score")
+        return []
+    start, end = style.seconds(cells["start"], "start"), style.seconds(cells["end"], "end")
+    if end <= start:
+        raise VidsumError(f"end {cells['end']!r} must come after start {cells['start']!r}")
+    return [Label(cells["video"], start, end, style.score(cells["score"]), cells["annotator"], row.place)]

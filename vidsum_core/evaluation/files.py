@@ -1,0 +1,56 @@
+"""An evaluation as files: its figures, the per-video table and the plots."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from vidsum_core.atomic import write_atomically
+from vidsum_core.evaluation.figures import Figures
+from vidsum_core.evaluation.plots import overview_plot, video_plot
+from vidsum_core.evaluation.results import Evaluation
+
+# Numbered, since keys repeat across folds and data sets. Nothing else in the folder has such a name.
+_PLOT_NAME = re.compile(r"plot-\d{4,}-[\w-]*\.png")
+
+
+def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
+    """Plots of an earlier evaluation go, so that the folder describes one."""
+    written = set()
+    for name, content in _files(evaluation):
+        write_atomically(folder / name, content)
+        written.add(folder / name)
+    for plot in (folder / "plots").iterdir():
+        if plot not in written and _PLOT_NAME.fullmatch(plot.name):
+            plot.unlink()
+
+
+def _files(evaluation: Evaluation) -> Iterator[tuple[str, str | bytes]]:
+    yield "evaluation.json", json.dumps(evaluation.summary(), indent=2) + "\n"
+    yield "videos.csv", _table(evaluation)
+    yield "overview.png", overview_plot(evaluation)
+    for number, result in enumerate(evaluation.results, 1):
+        key = re.sub(r"[^\w-]", "_", result.video.key, flags=re.ASCII)[:80]
+        yield f"plots/plot-{number:04}-{key}.png", video_plot(result)
+
+
+def _table(evaluation: Evaluation) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    columns = [who + figure for who in ("", "random_", "human_") for figure in Figures._fields]
+    writer.writerow(["key", "name", "fold", *columns])
+    for result in evaluation.results:
+        values = (*result.model, *result.random, *result.human)
+        names = (_as_text(result.video.key), _as_text(result.video.name))
+        writer.writerow(
+            [*names, result.fold, *("" if math.isnan(value) else round(value, 4) for value in values)]
+        )
+    return text.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return re.sub(r"^(?=[=+\-@\t\r])", "'", cell)

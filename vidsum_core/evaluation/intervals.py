@@ -1,0 +1,34 @@
+"""Bootstrap confidence intervals. Videos are what is resampled: frames of one video are not independent."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_RESAMPLES = 4000
+
+
+class Interval(NamedTuple):
+    """A mean and its 95% interval, which is NaN for fewer than two videos."""
+
+    mean: float
+    low: float
+    high: float
+    video_count: int
+
+
+def bootstrap(values: ArrayLike, videos: Sequence[str]) -> Interval:
+    """`videos` names the video of each value, and a video's values are drawn together. NaN is left out.
+
+    For a paired comparison of two models, pass the differences.
+    """
+    array = np.asarray(values, np.float64)
+    known = ~np.isnan(array)
+    video_of = np.unique(np.asarray(videos)[known], return_inverse=True)[1]
+    sums, counts = np.bincount(video_of, array[known]), np.bincount(video_of)
+    if len(sums) < 2:
+        return Interval(float(array[known].mean()) if len(sums) else np.nan, np.nan, np.nan, len(sums))
+    drawn = np.random.default_rng(0).integers(len(sums), size=(_RESAMPLES, len(sums)), dtype=np.int32)
+    low, high = np.percentile(sums[drawn].sum(axis=1) / counts[drawn].sum(axis=1), [2.5, 97.5])
+    return Interval(float(array[known].mean()), float(low), float(high), len(sums))

@@ -38,7 +38,10 @@ function showPosition() {
     currentStill = still;
     if (still) bringIntoStoryboard(still.element);
   }
-  if (!player.url && stills.length) $("stand-in").src = (still ?? nearest(stills)).element.querySelector("img").src;
+  if (!player.url && stills.length) {
+    $("stand-in").src = (still ?? nearest(stills)).element.querySelector("img").src;
+    $("stand-in").hidden = false;
+  }
 }
 
 // Scrolls the storyboard alone, and never under the pointer. scrollIntoView would move the page too.

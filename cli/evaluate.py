@@ -30,6 +30,10 @@ def run(arguments: argparse.Namespace) -> int:
     options = read_options(arguments, EvaluateOptions)
     from vidsum_core.evaluation.evaluate import evaluate
 
+    if options.out:
+        from vidsum_core.evaluation.files import check_folder, write_evaluation  # loads matplotlib
+
+        check_folder(options.out)
     remarks = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     with remarks.status("Evaluating") as status:
         evaluation = evaluate(
@@ -42,8 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
     for note in evaluation.notes:
         remarks.print(f"Note: {printable(note)}", style="yellow")
     if options.out:
-        from vidsum_core.evaluation.files import write_evaluation
-
         with remarks.status("Drawing"):
             write_evaluation(evaluation, options.out)
         remarks.print(f"Wrote evaluation.json, videos.csv, overview.png and plots/ to {options.out}")

@@ -46,8 +46,8 @@ def build(tmp_path, archive, rows, *words, status=0):
 def test_labels_land_on_their_seconds_and_the_rest_stays_unlabelled(archive, tmp_path):
     dataset = build(tmp_path, archive, "v3,0:02,0:04,5,Ann\nv3,4,6,1,Ann\ntrips/v3.mp4,2,3,3,Bo\n")
     [video] = dataset.videos
-    expected = np.full(40, np.nan)
-    expected[4:12] = [0.75, 0.75, 1, 1, 0, 0, 0, 0]
+    by_second = np.array([np.nan, np.nan, 0.75, 1, 0, 0, *[np.nan] * 14])
+    expected = by_second[video.features.times_seconds.round(3).astype(int)]
     np.testing.assert_equal(video.example().targets, expected)
     assert (video.name, video.ratings.shape, dataset.space.is_external) == ("trips/v3.mp4", (2, 200), False)
     assert video.shots[:, 0].tolist() == list(range(0, 200, 20))
@@ -81,8 +81,8 @@ def test_labels_that_fit_no_video_are_named_and_the_old_file_stays(archive, tmp_
 def test_an_archive_with_no_labels_gives_a_capped_sample(archive, tmp_path, capsys):
     dataset = make(tmp_path, "build", archive, "--unlabelled-videos", 2, "--unlabelled-minutes", 0.1)
     assert [video.example().targets for video in dataset.videos] == [None, None]
-    assert [len(video.features) for video in dataset.videos] == [12, 12]
-    assert dataset.videos[0].features.times_seconds[0] == 7
+    for video in dataset.videos:
+        assert video.features.times_seconds[[0, -1]] == pytest.approx([7, 12.5], abs=0.5)
     assert main(["evaluate", str(tmp_path / "made.h5"), "--model", "salience"]) == 2
     assert "has no labels" in capsys.readouterr().err
 
@@ -101,7 +101,8 @@ def test_summes_files_get_features_from_the_videos(archive, tmp_path, capsys):
         savemat(tmp_path / f"{name}.mat", {"user_score": user_score, "FPS": 10})
     [video] = make(tmp_path, "import", tmp_path, "--videos", archive, status=1).videos
     assert video.summaries.sum(axis=1).tolist() == [20, 10]
-    assert video.targets[3:9].tolist() == [0, 0.5, 0.5, 1, 1, 0]
+    seconds = video.features.times_seconds.round(3).astype(int)
+    assert np.array_equal(video.targets, 0.5 * (seconds == 2) + (seconds == 3))
     assert (video.frame_count, len(video.features)) == (198, 40)
     assert "v2: the annotations cover 40.0 s" in capsys.readouterr().err
 
@@ -116,7 +117,7 @@ def test_keyframes_become_keyshots(archive, tmp_path, form):
     make(tmp_path, "import", tmp_path / form, status=2)
     [video] = make(tmp_path, "import", tmp_path / form, "--videos", archive).videos
     assert [np.flatnonzero(row).tolist() for row in video.summaries] == [[*range(40, 60)], [*range(120, 140)]]
-    assert video.targets[[8, 9, 10, 26]].tolist() == [0, 0.5, 0.5, 1]
+    assert video.per_frame(video.targets)[[30, 45, 50, 130]].tolist() == [0, 0.5, 0.5, 1]
 
 
 def test_tvsums_table_adds_ratings_to_a_file_of_the_fields(tmp_path, capsys):

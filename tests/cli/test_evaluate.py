@@ -39,6 +39,16 @@ def test_tables_and_files_keep_names_as_text(tmp_path, capsys):
     assert colours[0xA9, 0xC9, 0xEA] > colours[0xF0, 0x8A, 0x24] > 2000  # true scores, and the chosen shots
 
 
+def test_a_users_own_file_is_not_written_over(tmp_path, capsys):
+    (tmp_path / "videos.csv").write_text("mine")
+    assert (
+        main(["evaluate", str(field_file(tmp_path / "a.h5")), "--model", "salience", "--out", str(tmp_path)])
+        == 2
+    )
+    assert "choose another --out" in capsys.readouterr().err
+    assert (tmp_path / "videos.csv").read_text() == "mine"
+
+
 def test_help_imports_nothing_heavy():
     code = (
         "import sys, vidsum.cli.evaluate, vidsum.cli.dataset;"

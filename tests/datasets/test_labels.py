@@ -24,7 +24,7 @@ def read(tmp_path, content):
     "content",
     [
         HEADER + "Café.mp4,75.5,1250,0.5\n",
-        "\ufeffsep=;\r\nVideo;Start;End;Score\r\nCafé.mp4;75,5;1.250;0,5\r\n;;;\r\n",
+        "\ufeffsep=;\r\nVideo;Start;End;Score\r\nCafé.mp4;75,5;1.250;0,5\r\n;;;\r\nTotal;75,5;1.250;0,5",
         'My labels,,,\n\n Score , Notes, End (s), Start time, File name\n50%,"a, b","1,250",75.5 s,Café.mp4',
         (HEADER + "Café.mp4,1:15.5,0:20:50,.5\n").replace(",", "\t").encode("utf-16"),
         (HEADER + "Café.mp4,1m15.5s,12:20:50 AM,5E-1\n").encode("cp1252"),

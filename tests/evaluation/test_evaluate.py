@@ -175,7 +175,8 @@ def test_a_file_with_only_features_and_keyframes_can_be_evaluated(tmp_path):
 def test_the_products_selection_changes_the_f_score_alone(dataset):
     papers, product = (evaluated(dataset, model="salience", selection=name) for name in ("papers", "product"))
     assert product.figures()[2:] == papers.figures()[2:]
-    assert product.figures().f_score_mean != papers.figures().f_score_mean
+    for who in ("model", "random", "human"):
+        assert product.figures(who).f_score_mean != papers.figures(who).f_score_mean
     assert all(0 < result.chosen.sum() <= 0.15 * FRAMES for result in product.results)
 
 

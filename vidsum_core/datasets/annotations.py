@@ -101,21 +101,17 @@ def _tvsum_tsv(path: Path) -> list[Annotation]:
     problems = []
     for line, text in enumerate(read_text(path).splitlines(), 1):
         cells = re.findall(r"""[^\s,;|"']+""", text)
-        first = next((index for index in range(1, min(len(cells), 3)) if cells[index].isdigit()), 0)
-        if not first and sum(map(str.isdigit, cells)) < max(len(cells) / 2, 3):
+        if sum(map(str.isdigit, cells)) < max(len(cells) / 2, 3):
             continue  # a title, a header or a remark
-        place, ratings = f"{path.name} line {line}", cells[first or 2 :]
-        earlier = by_video[cells[0]]
-        if wrong := set(ratings) - allowed:
-            problems.append(f"{place}: {min(wrong)!r} is not one of TVSum's ratings, 1 to 5")
+        place, ratings, earlier = f"{path.name} line {line}", cells[2:], by_video[cells[0]]
+        if cells[1].isdigit() or not allowed.issuperset(ratings):
+            problems.append(f"{place}: a row of TVSum's has an id, a category, and then ratings from 1 to 5")
         elif earlier and len(earlier[0]) != len(ratings):
             problems.append(
                 f"{place}: {len(ratings)} ratings, where {cells[0]}'s first row has {len(earlier[0])}"
             )
         else:
             earlier.append(np.array(ratings, np.float32))
-    if not any(by_video.values()):
-        return []
     refuse_rows(problems)
     return [Annotation(name, ratings=np.array(rows)) for name, rows in by_video.items()]
 

@@ -76,7 +76,8 @@ def build_dataset(
     rest = [] if options.rest_score is None else [options.rest_score]
     scale = score_range(scores + rest) if scores else (0.0, 1.0)
     videos: dict[str, DatasetVideo] = {}
-    labels_of, problems, failures = defaultdict(list), [], []
+    labels_of: dict[str, list[Label]] = defaultdict(list)
+    problems, failures = [], []
     for number, found in enumerate(plan.videos, 1):
         on_progress(f"video {number} of {len(plan.videos)}: {found.name}")
         try:
@@ -138,7 +139,7 @@ def _labelled(
     if rest_score is not None:
         ratings[np.isnan(ratings)] = rest_score
     ratings = ((ratings - scale[0]) / (scale[1] - scale[0])).clip(0, 1)
-    return completed(replace(video, ratings=ratings, targets=video.per_sample(ratings))), overriding
+    return completed(replace(video, ratings=ratings, targets=video.at_samples(ratings))), overriding
 
 
 def _middle(video: DatasetVideo, seconds: float) -> DatasetVideo:
@@ -161,9 +162,8 @@ def _middle(video: DatasetVideo, seconds: float) -> DatasetVideo:
 
 def _excerpt(features: Features, rows: slice) -> Features:
     """A copy, since a view would keep the whole video in memory."""
-    arrays = (features.times_seconds, features.directions, features.lengths)
-    times, directions, lengths = (array[rows].copy() for array in arrays)
-    return Features(times, directions, lengths, features.space)
+    times, directions = features.times_seconds[rows].copy(), features.directions[rows].copy()
+    return Features(times, directions, features.lengths[rows].copy(), features.space)
 
 
 def _shuffled(name: str) -> int:

@@ -85,7 +85,7 @@ def checked_shots(change_points: NDArray[Any], frame_count: int) -> Frames:
     if first[0] < 0 or (last < first - 1).any() or (last[:-1] > first[1:]).any() or first[-1] > frame_count:
         raise VidsumError(f"change_points should be first and last frames, in order, below {frame_count}")
     last = np.minimum(last, limit - 1)
-    return np.stack([first, last], axis=1)[last >= first]
+    return np.stack([first, last], axis=1).compress(last >= first, axis=0)
 
 
 def _declared_space(file: h5py.File) -> FeatureSpace | None:
@@ -105,7 +105,7 @@ def _read_video(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVide
     except VidsumError as error:
         raise VidsumError(f"{key}: {error}") from None
     if video.targets is None and video.annotations is not None:
-        return replace(video, targets=video.per_sample(video.annotations))
+        return replace(video, targets=video.at_samples(video.annotations))
     return video
 
 

@@ -150,10 +150,10 @@ def _annotated(video: DatasetVideo, annotation: Annotation, like: DatasetVideo |
     video = replace(video, name=annotation.name, frame_rate=annotation.frame_rate or video.frame_rate)
     if annotation.summaries is not None:
         summaries = annotation.summaries
-        return replace(video, summaries=summaries, ratings=None, targets=video.per_sample(summaries))
+        return replace(video, summaries=summaries, ratings=None, targets=video.at_samples(summaries))
     if annotation.ratings is not None:
         ratings = annotation.ratings
-        targets = video.per_sample((ratings - TVSUM_LOWEST) / (TVSUM_HIGHEST - TVSUM_LOWEST))
+        targets = video.at_samples((ratings - TVSUM_LOWEST) / (TVSUM_HIGHEST - TVSUM_LOWEST))
         # The public file's summaries are what published F-scores were measured against.
         public = like.summaries if like else None
         kept = public if public is not None and len(public) == len(ratings) else None
@@ -177,7 +177,7 @@ def _with_keyframes(video: DatasetVideo, annotation: Annotation) -> DatasetVideo
         ratings=None,
         summaries=np.array([keyshots(row, shots) for row in marks]),
         targets=marked.mean(axis=0, dtype=np.float32),
-        key_samples=marked.any(axis=0),
+        key_samples=marked.sum(axis=0) > 0,
     )
 
 

@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 from vidsum_core.archive.discovery import FoundVideo
 from vidsum_core.errors import VidsumError
 
+_HINTS = 3  # each is a search of the whole archive
+
 
 class MissingVideoError(VidsumError):
     """No video of the archive has that name."""
@@ -21,6 +23,7 @@ class VideoIndex:
         self._exact: dict[str, list[FoundVideo]] = defaultdict(list)
         self._by_name: dict[str, list[FoundVideo]] = defaultdict(list)
         self._by_ending: dict[str, list[FoundVideo]] = defaultdict(list)
+        self._misses = 0
         for video in videos:
             for spelling in {video.source, video.name, str(Path(video.source).resolve())}:
                 self._exact[spelling].append(video)
@@ -34,7 +37,9 @@ class VideoIndex:
         found = self._exact.get(name) or self._by_name.get(folded) or self._by_ending.get(folded)
         found = found or self._elsewhere(name)
         if not found:
-            close = get_close_matches(folded, list(self._by_name)[:5000], n=1, cutoff=0.8)
+            self._misses += 1
+            names = list(self._by_name) if self._misses <= _HINTS else []
+            close = get_close_matches(folded, names, n=1, cutoff=0.8)
             hint = f": did you mean {self._by_name[close[0]][0].name!r}?" if close else ""
             raise MissingVideoError(f"the archive has no video {name!r}{hint}")
         if len(found) > 1:
@@ -57,8 +62,8 @@ class VideoIndex:
 
 
 def _folded(name: str) -> str:
-    """Windows and macOS respell separators, case and accents."""
-    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+    """Windows, macOS and spreadsheets respell separators, case, accents and spaces."""
+    return unicodedata.normalize("NFKC", name).casefold().replace("\\", "/").removeprefix("./")
 
 
 def _endings(path: str) -> list[str]:

@@ -41,7 +41,7 @@ def read_splits(path: Path, datasets: Sequence[Dataset], parts: Sequence[str] = 
                 if key not in by_key[file]:
                     raise VidsumError(f"{path}, split {number}: {sources[file].name} has no {key}")
             videos[part] = tuple(dict.fromkeys(by_key[file][key] for file, key in split[part]))
-        if both := [key for file, key in split["test"] if (file, key) in set(split["train"])]:
+        if both := sorted(key for _, key in set(split["test"]) & set(split["train"])):
             raise VidsumError(f"{path}, split {number} both trains and tests on {some_of(both)}: correct it")
         splits.append(Split(**videos))
     return splits

@@ -112,8 +112,8 @@ def _rows(
     rows, problems = [], []
     for line, record in records:
         place = f"{path.name} line {line}"
-        if record == header or (record[0].startswith("#") and not any(map(_has_digit, record[1:]))):
-            continue  # a header repeats where files were joined
+        if record == header or _is_remark(record):  # a header repeats where files were joined
+            continue
         if any(record[len(header) :]):
             problems.append(f"{place}: it has more cells than the header; quote a cell that holds a comma")
         elif any("\n" in cell and cell.count(",") + cell.count(";") > len(header) for cell in record):
@@ -125,8 +125,11 @@ def _rows(
     return rows
 
 
-def _has_digit(cell: str) -> bool:
-    return cell[:1].isdigit()
+def _is_remark(record: list[str]) -> bool:
+    """A comment, or a row of totals."""
+    if record[0].startswith("#"):
+        return not any(cell[:1].isdigit() for cell in record[1:])
+    return record[0].casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average")
 
 
 def _unguarded(cell: str) -> str:

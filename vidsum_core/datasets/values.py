@@ -73,6 +73,11 @@ class DatasetVideo:
             return values
         return np.repeat(values, np.diff(self.picks[1:], prepend=0, append=self.frame_count))
 
+    def at_samples(self, by_annotator: NDArray[Any]) -> NDArray[np.float32]:
+        """The mean of (annotators, frames) at each sample's own frame. NaN where nobody labelled it."""
+        values = by_annotator[:, np.minimum(self.picks, self.frame_count - 1)]
+        return _means(np.nansum(values, axis=0), np.sum(~np.isnan(values), axis=0))
+
     def per_sample(self, by_annotator: NDArray[Any]) -> NDArray[np.float32]:
         """The mean of (annotators, frames) over each sample's frames. NaN only where nobody labelled any."""
         edges = np.concatenate([[0], self.picks[1:], [self.frame_count]])
@@ -80,7 +85,7 @@ class DatasetVideo:
             np.diff(np.append(0, np.cumsum(np.nansum(values, axis=0, dtype=np.float64)))[edges])
             for values in (by_annotator, ~np.isnan(by_annotator))
         )
-        return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan).astype(np.float32)
+        return _means(sums, counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,9 +132,13 @@ def check_one_space(datasets: Sequence[Dataset]) -> None:
         raise VidsumError(f"the feature spaces differ ({found}): {remedy}")
 
 
-def some_of(names: Sequence[str]) -> str:
+def some_of(names: Sequence[str], most: int = 3) -> str:
     """A few names, for a message."""
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _means(sums: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.float32]:
+    return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan).astype(np.float32)
 
 
 def _digest(parts: Iterable[object]) -> str:

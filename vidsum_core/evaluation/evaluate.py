@@ -41,7 +41,8 @@ def evaluate(
     datasets = [read_dataset(path, options.space) for path in (options.dataset, *listed(options.other))]
     if not any(video.is_labelled for video in datasets[0].videos):
         raise VidsumError(f"{options.dataset} has no labels to evaluate against: build it with --labels")
-    label, notes = options.model or ", ".join(path.name for path in listed(options.scores)), []
+    label = options.model or some_of([path.name for path in listed(options.scores)], 1)
+    notes: list[str] = []
     predicted: Iterable[Prediction]
     if options.model in KINDS:
         tests, predicted = _cross_validated(options, datasets, on_progress)

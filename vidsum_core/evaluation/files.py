@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vidsum_core.atomic import write_atomically
+from vidsum_core.errors import VidsumError
 from vidsum_core.evaluation.figures import Figures
 from vidsum_core.evaluation.plots import overview_plot, video_plot
 from vidsum_core.evaluation.results import Evaluation
@@ -17,8 +18,18 @@ from vidsum_core.evaluation.results import Evaluation
 _PLOT_NAME = re.compile(r"plot-\d{4,}-[\w-]*\.png")
 
 
+def check_folder(folder: Path) -> None:
+    """Only an earlier evaluation is written over. Call it before a long training, too."""
+    if folder.exists() and not folder.is_dir():
+        raise VidsumError(f"{folder} is a file: give --out a folder")
+    taken = [name for name in ("videos.csv", "overview.png") if (folder / name).exists()]
+    if taken and not (folder / "evaluation.json").exists():
+        raise VidsumError(f"{folder / taken[0]} is not from an evaluation: choose another --out")
+
+
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     """Plots of an earlier evaluation go, so that the folder describes one."""
+    check_folder(folder)
     written = set()
     for name, content in _files(evaluation):
         write_atomically(folder / name, content)

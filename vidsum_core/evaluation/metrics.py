@@ -1,5 +1,6 @@
 """The four figures of one video: for a set of scores, for random scores and among its annotators."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,6 +13,8 @@ from vidsum_core.errors import VidsumError
 from vidsum_core.evaluation.figures import Figures
 from vidsum_core.evaluation.ranks import Ratings, known_mean, rank_correlation
 from vidsum_core.selection.keyshots import keyshots
+
+_FULLY_DRAWN_SAMPLES = 2000
 
 Mask = NDArray[np.bool_]
 # The frames to keep, given a score for each. A frame that scores NaN is unlabelled.
@@ -71,18 +74,23 @@ class Judge:
         return self._chosen(self._video.per_frame(np.asarray(scores, np.float64)), self._labelled.any(axis=0))
 
     def random(self, draws: int) -> Figures:
-        """The mean over uniform random scores for each sample."""
+        """The mean over uniform random scores for each sample. A long video varies less, and gets fewer."""
+        draws = min(draws, math.ceil(draws * _FULLY_DRAWN_SAMPLES / len(self._video.picks)))
         generator = np.random.default_rng(xxhash.xxh32_intdigest(self._video.identity.encode()))
         return mean_figures(self.figures(generator.random(len(self._video.picks))) for _ in range(draws))
 
     def human(self) -> Figures:
         """The mean over annotators, each in the scorer's place against the others, where both labelled."""
-        summaries = self._summaries.astype(np.float32)
-        overlaps, sizes = summaries @ summaries.T, summaries @ self._labelled.T.astype(np.float32)
+        own = self._summaries
+        if self._selection is not papers_selection and self._video.ratings is not None:
+            # Summaries made of ratings are the papers' selection, so the ratings are put through this one.
+            own = np.array([self._chosen(row, ~np.isnan(row)) for row in self._ranked.astype(np.float64)])
+        overlaps, own_sizes = _shared(own, self._summaries), _shared(own, self._labelled)
+        their_sizes = _shared(self._labelled, self._summaries)
         figures = []
         for annotator, ranked in enumerate(self._ranked):
-            others = np.arange(len(summaries)) != annotator
-            f_scores = _f_scores(overlaps[annotator], sizes[annotator], sizes[:, annotator])
+            others = np.arange(len(own)) != annotator
+            f_scores = _f_scores(overlaps[annotator], own_sizes[annotator], their_sizes[annotator])
             correlations = self._ratings.correlations(ranked)
             if np.isnan(correlations[annotator, 0]):  # an annotator who ranks nothing is no yardstick
                 correlations[:] = np.nan
@@ -91,6 +99,11 @@ class Judge:
 
     def _chosen(self, frame_scores: NDArray[np.float64], labelled: Mask) -> Mask:
         return self._selection(self._video, np.where(labelled, frame_scores, np.nan)) & labelled
+
+
+def _shared(rows: Mask, columns: Mask) -> NDArray[np.float32]:
+    """How many frames each of `rows` has in common with each of `columns`."""
+    return rows.astype(np.float32) @ columns.T.astype(np.float32)
 
 
 def _f_scores(overlaps: NDArray[Any], chosen_size: Any, summary_sizes: NDArray[Any]) -> NDArray[np.float64]:

@@ -34,7 +34,10 @@ class EvaluateOptions(TrainingOptions):
         "papers", description="For the F-score: the papers' knapsack, or what `vidsum summarize` uses."
     )
     random_draws: int = Field(
-        RANDOM_DRAWS, ge=1, le=10_000, description="Sets of random scores tried on each video."
+        RANDOM_DRAWS,
+        ge=1,
+        le=10_000,
+        description="Sets of random scores for each video; long ones get fewer.",
     )
     out: Path | None = Field(None, description="A folder for the figures, the per-video table and the plots.")
 

@@ -21,7 +21,8 @@ def video_plot(result: VideoResult) -> bytes:
     minutes = video.duration_seconds > 600
     times = frames / video.frame_rate / (60 if minutes else 1)
     truth = video.per_frame(video.targets)[frames] if video.targets is not None else np.zeros(len(frames))
-    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    figure = Figure(figsize=(10, 3.6))
+    figure.subplots_adjust(0.07, 0.13, 0.99, 0.86, hspace=0.15)  # automatic layout would double the time
     above, below = figure.subplots(2, sharex=True, height_ratios=[2.4, 1])
     above.fill_between(times, truth, step="post", color=_BLUE, linewidth=0, label="true scores")
     chosen = result.chosen[frames]

@@ -60,7 +60,7 @@ def _run_starts(rows: NDArray[Any]) -> NDArray[np.intp]:
     return np.flatnonzero(np.append(True, changed.any(axis=0)))
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True)
 def _correlations(
     scores: NDArray[np.float64], weights: NDArray[np.float64], levels: NDArray[np.int64]
 ) -> NDArray[np.float64]:

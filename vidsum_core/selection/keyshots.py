@@ -29,4 +29,5 @@ def keyshots(
     chosen = np.zeros(len(frame_scores), bool)
     for first, last in shots[knapsack(means, lengths, int(present.sum() * share))]:
         chosen[first : last + 1] = True
-    return chosen & present
+    chosen[~present] = False
+    return chosen

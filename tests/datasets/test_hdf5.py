@@ -46,7 +46,7 @@ def test_the_quirks_of_public_files_are_taken(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"gtscore": np.ones(3)}, "video_1: gtscore should have one finite value for each of the 40 samples"),
+        ({"gtscore": np.ones(3)}, "video_1: gtscore should have one value for each of the 40 samples"),
         ({"features": np.full((SAMPLES, 4), np.nan)}, "features should be finite"),
         ({"features": "text"}, "should hold numbers"),
         ({"picks": np.arange(SAMPLES)[::-1]}, "picks should be frame numbers in order"),

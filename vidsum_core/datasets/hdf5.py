@@ -110,10 +110,10 @@ def _read_video(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVide
 
 
 def _video_of(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
-    vectors, targets = numbers_in(group, "features"), numbers_in(group, "gtscore")
-    summaries, ratings = numbers_in(group, "user_summary"), numbers_in(group, "user_scores")
-    if vectors is not None and (vectors.ndim != 2 or not np.isfinite(vectors).all()):
-        raise VidsumError("features should be finite numbers of shape (steps, width)")
+    vectors, targets = numbers_in(group, "features"), numbers_in(group, "gtscore", allow_nan=True)
+    summaries, ratings = numbers_in(group, "user_summary"), numbers_in(group, "user_scores", allow_nan=True)
+    if vectors is not None and vectors.ndim != 2:
+        raise VidsumError("features should have shape (steps, width)")
     frame_count, picks = _sampling(
         group, vectors if vectors is not None else targets, summaries if summaries is not None else ratings
     )
@@ -122,8 +122,8 @@ def _video_of(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
     def per_sample(name: str, values: NDArray[Any] | None, dtype: type) -> NDArray[Any] | None:
         if values is None:
             return None
-        if values.size != len(picks) or np.isinf(values).any():
-            raise VidsumError(f"{name} should have one finite value for each of the {len(picks)} samples")
+        if values.size != len(picks):
+            raise VidsumError(f"{name} should have one value for each of the {len(picks)} samples")
         return values.ravel().astype(dtype)
 
     features = None
@@ -163,7 +163,7 @@ def _sampling(
     frame_count = int(
         _positive_number(group, "n_frames")
         or (0 if by_frame is None else np.atleast_2d(by_frame).shape[1])
-        or (0 if picks is None else np.nan_to_num(picks.max()) + USUAL_FRAMES_PER_SAMPLE)
+        or (0 if picks is None else picks.max() + USUAL_FRAMES_PER_SAMPLE)
         or sample_count * USUAL_FRAMES_PER_SAMPLE
     )
     if not frame_count:
@@ -182,7 +182,7 @@ def _sampling(
 
 def _positive_number(group: h5py.Group, name: str) -> float | None:
     values = numbers_in(group, name)
-    if values is not None and not (values.size == 1 and 0 < values.item() < np.inf):
+    if values is not None and not (values.size == 1 and values.item() > 0):
         raise VidsumError(f"{name} should be one number above 0")
     return None if values is None else float(values.item())
 

@@ -56,9 +56,14 @@ def numbers_of(node: Any) -> NDArray[Any]:
     return values
 
 
-def numbers_in(group: h5py.Group, name: str) -> NDArray[Any] | None:
+def numbers_in(group: h5py.Group, name: str, allow_nan: bool = False) -> NDArray[Any] | None:
     node = member(group, name)
-    return None if node is None else numbers_of(node)
+    if node is None:
+        return None
+    values = numbers_of(node)
+    if np.isinf(values).any() or (not allow_nan and np.isnan(values).any()):
+        raise VidsumError(f"{name} should be finite numbers")
+    return values
 
 
 def text_in(group: h5py.Group, name: str) -> str | None:

@@ -1,27 +1,41 @@
 """Signs of life from long work, for whoever watches this process. A worker takes one video at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from filelock import FileLock, Timeout
 
-Listener = Callable[[float | None], None]
-_listeners: list[Listener] = []
+
+class Watcher(Protocol):
+    def beat(self, share_analysed: float | None) -> None: ...
+    def pause(self) -> None: ...
+    def close(self) -> None: ...
+
+
+_watchers: list[Watcher] = []
 
 
 def beat(share_analysed: float | None = None) -> None:
-    for listener in _listeners:
-        listener(share_analysed)
+    for watcher in _watchers:
+        watcher.beat(share_analysed)
+
+
+def pause() -> None:
+    """What follows, until the next beat, is long and silent but reads no video, so it cannot hang on one."""
+    for watcher in _watchers:
+        watcher.pause()
 
 
 @contextmanager
-def listening(listener: Listener) -> Iterator[None]:
-    _listeners.append(listener)
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    _watchers.append(watcher)
     try:
         yield
     finally:
-        _listeners.remove(listener)
+        _watchers.remove(watcher)
+        watcher.close()
 
 
 @contextmanager

@@ -11,8 +11,45 @@ from vidsum_core.video.source import SourceFile, Stamp, is_url, printable, remot
 
 RECORD_NAME = ".vidsum.json"  # marks a folder of vidsum's own results
 _SUFFIXES = frozenset(
-    ".3g2 .3gp .asf .avi .dav .divx .dv .f4v .flv .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .m4v .mkv .mod .mov "
-    ".mp4 .mpe .mpeg .mpg .mts .mxf .ogv .qt .rm .rmvb .tod .ts .vob .webm .wmv .wtv .y4m".split()  # noqa: SIM905
+    [
+        ".3g2",
+        ".3gp",
+        ".asf",
+        ".avi",
+        ".dav",
+        ".divx",
+        ".dv",
+        ".f4v",
+        ".flv",
+        ".h264",
+        ".h265",
+        ".hevc",
+        ".ivf",
+        ".m2t",
+        ".m2ts",
+        ".m2v",
+        ".m4v",
+        ".mkv",
+        ".mod",
+        ".mov",
+        ".mp4",
+        ".mpe",
+        ".mpeg",
+        ".mpg",
+        ".mts",
+        ".mxf",
+        ".ogv",
+        ".qt",
+        ".rm",
+        ".rmvb",
+        ".tod",
+        ".ts",
+        ".vob",
+        ".webm",
+        ".wmv",
+        ".wtv",
+        ".y4m",
+    ]
 )
 # Recycle bins, and the previews that a NAS makes of every video.
 _SYSTEM_FOLDERS = {

@@ -8,7 +8,7 @@ from vidsum_core.features.parquet import read_analysis, write_analysis
 from vidsum_core.features.space import FeatureSpace
 from vidsum_core.features.stills import writing_stills
 from vidsum_core.features.store import Entry, known_content, remember_content
-from vidsum_core.heartbeat import locked
+from vidsum_core.heartbeat import locked, pause
 from vidsum_core.machine import Share
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.video.source import SourceFile, Stamp
@@ -45,6 +45,7 @@ def check_unchanged(source: SourceFile, stamp: Stamp, looks_unfinished: bool = F
 def _analysed(
     source: SourceFile, stamp: Stamp, entry: Entry, options: FeatureOptions, share: Share
 ) -> Analysis:
+    pause()
     from vidsum_core.features.extract import extract  # torch takes seconds to import
 
     with writing_stills(entry.stills_path) as stills:

@@ -14,6 +14,7 @@ from vidsum_core.features.backbone import load_backbone, torch_device
 from vidsum_core.features.stills import StillWriter
 from vidsum_core.features.store import Entry
 from vidsum_core.features.values import Features, split_vectors
+from vidsum_core.heartbeat import beat, pause
 from vidsum_core.machine import Share
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.video.samples import Sample, SampledVideo
@@ -24,8 +25,10 @@ def extract(
     source: SourceFile, entry: Entry, options: FeatureOptions, share: Share, stills: StillWriter
 ) -> Analysis:
     # The decoder has most of the work, and torch slows badly when its threads must share cores.
+    pause()
     torch.set_num_threads(max(1, share.threads // 2))
     backbone = load_backbone(entry.space, options.weights, torch_device(options.device, share.gpu_slot))
+    beat()
     video = SampledVideo(source, entry.space.sampling, backbone.side, options.decoder, share.threads)
     # These grow in place, where a list of arrays would be held twice when joined.
     times, directions, lengths, measures = bytearray(), bytearray(), bytearray(), bytearray()

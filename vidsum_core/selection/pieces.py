@@ -43,7 +43,7 @@ def _carved(
 ) -> Iterator[Piece]:
     times, entries = timeline.times_seconds, timeline.entries_seconds
     remaining = [(stretch.start_seconds, stretch.end_seconds)]
-    while remaining:
+    while remaining and len(entries):
         low, high = remaining.pop()
         length = min(usual_seconds, high - low)
         marks = np.concatenate([[low], times[timeline.samples_in(low, high)]]).clip(low)

@@ -44,6 +44,7 @@ class Timeline:
     exits_seconds: NDArray[np.float64]  # times at which a part may end
     features: Features | None
     has_cards: bool = False
+    copied: bool = False
 
     @classmethod
     def of_analysis(cls, analysis: Analysis, shot_starts: NDArray[np.int64], copied: bool = False) -> Self:
@@ -69,7 +70,7 @@ class Timeline:
             entries = analysis.frames.times_with(COPY_START)
             exits = np.union1d(analysis.frames.times_with(COPY_END), duration)
         has_cards = kinds.max() != FOOTAGE and kinds.max() != kinds.min()
-        return cls(times, duration, stretches, entries, exits, analysis.features, bool(has_cards))
+        return cls(times, duration, stretches, entries, exits, analysis.features, bool(has_cards), copied)
 
     @classmethod
     def of_shots(
@@ -85,17 +86,11 @@ class Timeline:
         exits = np.append(times_seconds, duration_seconds)
         return cls(times_seconds, duration_seconds, stretches, times_seconds, exits, features)
 
-    def without_cuts(self) -> Self:
-        """The last resort, when nothing fits between them."""
-        whole = [Stretch(float(self.times_seconds[0]), self.duration_seconds, 0)]
-        return type(self)(
-            self.times_seconds,
-            self.duration_seconds,
-            whole,
-            self.entries_seconds,
-            self.exits_seconds,
-            self.features,
-        )
+    def runs(self) -> list[Stretch]:
+        """The time between cards, whatever cuts it holds."""
+        starts = {stretch.run: stretch.start_seconds for stretch in reversed(self.stretches)}
+        ends = {stretch.run: stretch.end_seconds for stretch in self.stretches}
+        return [Stretch(starts[run], end, run) for run, end in ends.items()]
 
     def stretch_index(self, seconds: float) -> int:
         """Of the stretch that holds this time, or else of the one before it."""
@@ -109,7 +104,9 @@ class Timeline:
         """The last exit up to `seconds`, for a part that begins at `start_seconds`."""
         index = np.searchsorted(self.exits_seconds, seconds + EPSILON_SECONDS) - 1
         exit_seconds = float(self.exits_seconds[max(index, 0)])
-        if exit_seconds <= start_seconds or seconds - exit_seconds > _HELD_FRAME_SECONDS:
+        if not self.copied and (
+            exit_seconds <= start_seconds or seconds - exit_seconds > _HELD_FRAME_SECONDS
+        ):
             return int(seconds * 1e6) / 1e6
         return exit_seconds
 

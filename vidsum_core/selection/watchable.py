@@ -1,12 +1,14 @@
 """The product's own selection. The papers' rule, kept for evaluation, is in `keyshots`."""
 
 import math
+from dataclasses import replace
 
+from vidsum_core.errors import UnreadableVideoError
 from vidsum_core.features.values import Floats
 from vidsum_core.selection.coverage import discounted_scores
 from vidsum_core.selection.knapsack import knapsack
 from vidsum_core.selection.pieces import Piece, cut_pieces
-from vidsum_core.selection.timeline import EPSILON_SECONDS, Timeline
+from vidsum_core.selection.timeline import EPSILON_SECONDS, Stretch, Timeline
 from vidsum_core.summary import Span
 
 SHORTEST_PART_SECONDS = 1.5
@@ -21,7 +23,7 @@ _FULL_ENOUGH = 0.92
 def select_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> list[Span]:
     """Never empty and never over budget."""
     parts = _everything(timeline)
-    if not parts or _total(parts) > budget_seconds + EPSILON_SECONDS:
+    if not parts or parts[0].duration_seconds <= 0 or _total(parts) > budget_seconds + EPSILON_SECONDS:
         parts = _best_parts(timeline, scores, budget_seconds - EPSILON_SECONDS)
     return [
         Span(
@@ -37,11 +39,9 @@ def _everything(timeline: Timeline) -> list[Piece]:
     """All that is worth showing."""
     if not timeline.has_cards:
         return [Piece(timeline.entry_from(0), timeline.duration_seconds)]
-    starts = {stretch.run: stretch.start_seconds for stretch in reversed(timeline.stretches)}
-    ends = {stretch.run: stretch.end_seconds for stretch in timeline.stretches}
     runs = [
-        Piece(timeline.entry_from(starts[run]), timeline.exit_by(end, starts[run]))
-        for run, end in ends.items()
+        Piece(timeline.entry_from(run.start_seconds), timeline.exit_by(run.end_seconds, run.start_seconds))
+        for run in timeline.runs()
     ]
     return [run for run in runs if run.duration_seconds >= SHORTEST_PART_SECONDS]
 
@@ -50,10 +50,17 @@ def _best_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> li
     wished = min(max(budget_seconds / _PIECES_A_SUMMARY, _PIECE_SECONDS[0]), _PIECE_SECONDS[1])
     usual = budget_seconds / max(1, round(budget_seconds / wished))
     shortest = min(SHORTEST_PART_SECONDS, usual)
-    pieces = cut_pieces(timeline, scores, usual, shortest) or cut_pieces(timeline, scores, usual, 0)
-    if not pieces:
-        timeline = timeline.without_cuts()
+    pieces = cut_pieces(timeline, scores, usual, shortest)
+    if _total(pieces) < budget_seconds / 2:  # the cuts come too fast to keep clear of
+        timeline = replace(timeline, stretches=timeline.runs())
+        pieces = cut_pieces(timeline, scores, usual, shortest) or cut_pieces(timeline, scores, usual, 0)
+    if not pieces:  # a copy has no keyframe but in a card
+        timeline = replace(timeline, stretches=[Stretch(0, timeline.duration_seconds, 0)])
         pieces = cut_pieces(timeline, scores, usual, 0)
+    if not pieces:
+        raise UnreadableVideoError(
+            "no part within the budget can be copied from a keyframe: leave out --lossless"
+        )
     worth = discounted_scores(timeline, pieces, scores, enough_seconds=1.5 * budget_seconds)
     step = max(_KNAPSACK_STEP_SECONDS, budget_seconds / _MOST_KNAPSACK_STEPS)
     step = usual / math.ceil(usual / step)  # so that rounding up costs a whole piece nothing

@@ -12,8 +12,9 @@ METHOD = "shots-1"  # names the stored result, so change it with the method
 PENALTY = 1.0
 LONGEST_SHOT_SECONDS = 100
 
-_LEAST_JUMP = 0.012
-_JUMP_OVER_NEIGHBOURS = 2.5
+_LEAST_JUMP, _LEAST_CHANGE = 0.025, 0.01
+_OVER_USUAL = 3.0
+_OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL = 0.35, 1.4
 
 
 def shot_starts(analysis: Analysis, penalty: float = PENALTY) -> NDArray[np.int64]:
@@ -36,9 +37,21 @@ def shot_start_seconds(analysis: Analysis, starts: NDArray[np.int64]) -> NDArray
 
 
 def is_hard_cut(analysis: Analysis) -> NDArray[np.bool_]:
-    """For each sample: did the picture jump, since the sample before, far more than it does round about?"""
-    jumps = analysis.measures["jump"]
-    return np.asarray((jumps > _LEAST_JUMP) & (jumps > _JUMP_OVER_NEIGHBOURS * _usual_nearby(jumps)))
+    """For each sample: did the picture jump since the sample before, by far more than it does round about?
+
+    Fast motion moves pixels as much as a cut does, so the change of content counts too.
+    """
+    jumps, changes = analysis.measures["jump"], _content_changes(analysis.features.directions)
+    both = jumps * changes
+    over_usual = np.where(changes > _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL, _OVER_USUAL)
+    stands_out = (jumps > _OVER_USUAL * _usual_nearby(jumps)) | (both > over_usual * _usual_nearby(both))
+    return np.asarray(stands_out & (jumps > _LEAST_JUMP) & (changes > _LEAST_CHANGE))
+
+
+def _content_changes(directions: Floats) -> Floats:
+    """1 - cosine, from the sample before."""
+    cosines = np.einsum("ij,ij->i", directions[1:], directions[:-1], dtype=np.float32)
+    return np.concatenate([[0], 1 - cosines])
 
 
 def _usual_nearby(values: Floats) -> Floats:

@@ -86,9 +86,14 @@ def _streams(container: InputContainer) -> OpenVideo:
     pictures = [stream for stream in pictures if stream.codec_context]
     if not pictures:
         raise UnreadableVideoError("FFmpeg has no decoder for this video's codec: convert it to H.264")
-    picture = max(pictures, key=lambda stream: (_is_default(stream), stream.width * stream.height))
+    picture = max(pictures, key=lambda s: (not _may_be_cover(s), _is_default(s), s.width * s.height))
     check_size(picture.width, picture.height)
     return OpenVideo(container, picture, max(sounds, key=_is_default, default=None))
+
+
+def _may_be_cover(stream: av.VideoStream) -> bool:
+    """Some programs store cover art as an ordinary track."""
+    return stream.frames == 1 or stream.codec_context.name in ("mjpeg", "png", "bmp")
 
 
 def _is_default(stream: av.VideoStream | av.AudioStream) -> bool:

@@ -17,7 +17,8 @@ from vidsum_core.video.info import VideoInfo
 from vidsum_core.video.packets import SAME_TIME_SECONDS
 from vidsum_core.video.sampling import SamplingPlan
 from vidsum_core.video.source import SourceFile
-from vidsum_core.video.upright import HDR_TRANSFERS, fitted
+from vidsum_core.video.tone_map import HDR_TRANSFERS
+from vidsum_core.video.upright import fitted
 
 _FORMATS = {"mov", "matroska", "avi", "flv", "asf", "mxf"}
 # decord reads ahead by hundreds of megabytes unless its output is small.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,7 +64,8 @@ class Packets:
 
     def seek(self, seconds: float) -> None:
         ticks = int((seconds + self.origin_seconds) / self.tick_seconds)
-        self.video.container.seek(ticks, stream=self.video.picture)
+        with suppress(av.FFmpegError):  # then reading goes on from where it was
+            self.video.container.seek(ticks, stream=self.video.picture)
 
     def pictures(self) -> Iterator[Timed]:
         for packet in self._all():

@@ -14,7 +14,7 @@ from vidsum_core.video.decoder import Decoder
 from vidsum_core.video.decord_decoder import DecordDecoder
 from vidsum_core.video.frame_table import FrameTable
 from vidsum_core.video.looks import JumpMeter, Look
-from vidsum_core.video.packets import Packets
+from vidsum_core.video.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.video.probe import probe
 from vidsum_core.video.pyav_decoder import PyAVDecoder
 from vidsum_core.video.sampling import SamplingPlan
@@ -82,6 +82,8 @@ class SampledVideo:
         declared, packets = self.info.declared_seconds, plan.packets
         is_short = declared is not None and packets.furthest_seconds < declared - _SHORTFALL_SECONDS
         end = plan.end_seconds if damaged_at_seconds is None else min(plan.end_seconds, last_seconds + 0.5)
+        if declared and plan.last_seconds + 2 * SAME_TIME_SECONDS < declared < end - SAME_TIME_SECONDS:
+            end = declared  # at a variable rate, a packet's duration may be another frame's
         self.duration_seconds, self.frames, self.problem = round(end, 6), plan.frame_table(), None
         read = f"read {end:.1f} s" + (f" of {declared:.1f} s" if declared else "")
         if is_short or packets.broke_off:

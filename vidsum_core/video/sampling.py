@@ -36,7 +36,7 @@ class SamplingPlan:
 
     def __init__(self, packets: Packets, sampling: str) -> None:
         self.packets = packets
-        self.end_seconds = 0.0
+        self.last_seconds, self.end_seconds = -1.0, 0.0  # the start and the end of the last frame
         self._keys_only = sampling == "keyframes"
         self._slot_seconds = _KEYFRAME_SLOT_SECONDS if self._keys_only else 1 / float(sampling)
         self._last_slot = -1
@@ -69,7 +69,8 @@ class SamplingPlan:
         is_whole_video = following is None and not self._times
         self._record(group)
         needed_later = following is not None and not following.is_key
-        keys_only = self._keys_only and group[0].is_key and not needed_later and not is_whole_video
+        has_near_key = group[0].is_key and group[0].is_shown and not needed_later
+        keys_only = self._keys_only and has_near_key and not is_whole_video
         best: dict[int, tuple[float, int]] = {}
         latest = float("-inf")
         for index, timed in enumerate(group[:1] if keys_only else group):
@@ -108,6 +109,7 @@ class SamplingPlan:
             if timed.is_shown:
                 self._times.append(timed.seconds)
                 self._flags.append(flag)
-                end = timed.seconds + max(timed.duration_seconds, 2 * SAME_TIME_SECONDS)
-                self.end_seconds = max(self.end_seconds, end)
+                if timed.seconds > self.last_seconds:
+                    self.last_seconds = timed.seconds
+                    self.end_seconds = timed.seconds + max(timed.duration_seconds, 2 * SAME_TIME_SECONDS)
         check_duration(self.end_seconds)

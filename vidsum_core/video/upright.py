@@ -1,16 +1,18 @@
 """Frames as a player shows them: turned upright, with square pixels, and in standard range."""
 
 import struct
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import Self
 
 import av
 import av.filter
+from av.filter.context import FilterContext
 
-HDR_TRANSFERS = (16, 18)  # PQ and HLG
-_TO_SDR = "out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:intent=perceptual"
+from vidsum_core.video.tone_map import HDR_TRANSFERS, cube_file
 
 
 @dataclass(frozen=True)
@@ -112,16 +114,20 @@ class Upright:
             if abs(shown[0] - width) > 2 or abs(shown[1] - height) > 2:
                 width, height = fitted(*shown, width, height)
         size = f"w={height}:h={width}" if turn.transposed else f"w={width}:h={height}"
-        is_hdr = frame.color_trc in HDR_TRANSFERS
-        # FFmpeg's scaler rejects transfer curves and primaries that it does not know, even when it keeps them.
-        known_colours = "color_trc=unknown:color_primaries=unknown"
         limited = ":out_range=tv" if self._pixel_format == "yuv420p" else ""
+        tone_mapping = [
+            ("format", "gbrp10le"),
+            ("lut3d", None),
+            ("setparams", "color_trc=bt709:color_primaries=bt709"),
+            ("scale", f"out_color_matrix=bt709{limited}"),
+        ]
+        is_hdr = frame.color_trc in HDR_TRANSFERS
         steps = [
             ("bwdif", "mode=send_frame") if interlaced else None,
-            None if is_hdr else ("setparams", known_colours),
-            ("scale", f"{size}:flags=area{limited}"),
-            ("format", "yuv444p10le") if is_hdr else None,
-            ("scale", _TO_SDR + limited) if is_hdr else None,
+            # FFmpeg's scaler rejects transfer curves and primaries that it does not know, even to keep them.
+            ("setparams", "color_trc=unknown:color_primaries=unknown"),
+            ("scale", f"{size}:flags=area{'' if is_hdr else limited}"),
+            *(tone_mapping if is_hdr else []),
             ("format", self._pixel_format),
             ("transpose", "dir=cclock_flip") if turn.transposed else None,
             ("hflip", None) if turn.flip_across else None,
@@ -140,5 +146,17 @@ class Upright:
             colorspace=str(frame.colorspace),
             range=str(frame.color_range),
         )
-        graph.link_nodes(source, *(graph.add(*step) for step in steps if step)).configure()
+        filters = (
+            _tone_map_filter(graph, frame.color_trc) if step[0] == "lut3d" else graph.add(*step)
+            for step in steps
+            if step
+        )
+        graph.link_nodes(source, *filters).configure()
         return graph
+
+
+def _tone_map_filter(graph: av.filter.Graph, transfer: int) -> FilterContext:
+    with tempfile.TemporaryDirectory() as folder:  # the filter reads its table only from a file
+        table = Path(folder) / "table.cube"
+        table.write_bytes(cube_file(transfer))
+        return graph.add("lut3d", file=str(table))

@@ -1,0 +1,43 @@
+"""Progress and the time left: a bar on a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
+
+from vidsum.cli.units import duration
+from vidsum_core.archive.run import Run
+
+_LOG_SECONDS = 15
+
+
+@contextmanager
+def showing_progress(run: Run) -> Iterator[None]:
+    console, total = Console(stderr=True), len(run.plan.jobs)
+    columns = SpinnerColumn(), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+    bar = Progress(
+        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+    )
+    task = bar.add_task("starting", total=None)
+    began, logged = None, time.monotonic()
+
+    def show(share: float) -> None:
+        nonlocal began, logged
+        now = time.monotonic()
+        began = began or now
+        text = f"{total - run.account.not_tried:,} of {total:,}"
+        if 0 < share < 1 and now - began > 1:
+            text += f", about {duration((now - began) * (1 - share) / share)} left"
+        bar.update(task, completed=share, total=1, description=text)
+        if not console.is_terminal and now - logged > _LOG_SECONDS and share < 1:
+            logged = now
+            console.print(f"{share:.0%}: {text}", highlight=False)
+
+    run.on_progress.append(show)
+    if console.is_terminal:
+        with bar:
+            yield
+    else:
+        yield

@@ -1,0 +1,37 @@
+"""Importing once for all local workers. Light to import, so that it can start while the rest still loads."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
+_STAGE_MODULES = [
+    "vidsum.tasks.video",
+    "vidsum.flows.worker_setup",
+    "prefect.task_engine",
+    "prefect_dask",
+    "pandas",
+]
+_BACKBONE_MODULES = ["vidsum_core.features.extract"]
+
+
+def warm_workers(with_backbone: bool) -> None:
+    """Start the process that workers are forked from, also after a crash. Later calls do nothing."""
+    # Threads are dealt out to each video; left alone, every library in every worker takes all the cores.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    if not CAN_FORK:
+        return
+    from multiprocessing import forkserver
+
+    multiprocessing.set_forkserver_preload(_STAGE_MODULES + _BACKBONE_MODULES * with_backbone)
+    if threading.current_thread() is not threading.main_thread():
+        forkserver.ensure_running()
+        return
+    # Ctrl-C is for the run to handle, and an ignored signal stays ignored in a child.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        forkserver.ensure_running()
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,70 @@
+"""What a video's output folder knows of itself: its source, the files that vidsum wrote, and what made them."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from vidsum_core.archive.discovery import RECORD_NAME
+from vidsum_core.archive.row import Row
+from vidsum_core.atomic import UNFINISHED_PATTERN, write_atomically
+from vidsum_core.errors import VidsumError, check_format_version
+from vidsum_core.video.source import Stamp
+
+FORMAT_VERSION = 1
+
+
+class Record(BaseModel):
+    format_version: int = FORMAT_VERSION
+    source: str
+    stamp: Stamp | None = None
+    content: str | None = None
+    files: dict[str, int | None] = {}  # sizes; None while one is being written
+    render_key: str | None = None  # what shaped the video and keyframe files
+    settings_key: str | None = None  # set last, once everything for these settings is in place
+    failure_key: str | None = None  # set if this file fails with these settings, whenever it is tried
+    row: Row | None = None
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / RECORD_NAME, self.model_dump_json())
+
+    def are_whole(self, folder: Path, names: list[str]) -> bool:
+        try:
+            return all((folder / name).stat().st_size == self.files.get(name) for name in names)
+        except OSError:
+            return False
+
+    def reserve(self, folder: Path, names: list[str]) -> None:
+        """Note the files before they are written, so that after a kill they are still known as vidsum's."""
+        for name in names:
+            if name not in self.files and (folder / name).exists():
+                raise VidsumError(
+                    f"{folder / name} is in the way, and vidsum did not write it: move it elsewhere"
+                )
+        self.files |= dict.fromkeys(names)
+        self.write(folder)
+
+    def note_sizes(self, folder: Path, names: list[str]) -> None:
+        self.files |= {name: (folder / name).stat().st_size for name in names}
+
+    def remove(self, folder: Path, names: list[str]) -> None:
+        """Delete those of the files that are vidsum's."""
+        for name in names:
+            if name in self.files and Path(name).name == name:
+                (folder / name).unlink(missing_ok=True)
+                del self.files[name]
+
+
+def read_record(folder: Path) -> Record | None:
+    try:
+        fields = json.loads((folder / RECORD_NAME).read_bytes())
+        check_format_version(fields["format_version"], FORMAT_VERSION, folder)
+        return Record.model_validate(fields)
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def sweep(folder: Path) -> None:
+    """Delete what a killed run left half written. The caller holds the folder's lock."""
+    for path in folder.glob(UNFINISHED_PATTERN):
+        path.unlink(missing_ok=True)

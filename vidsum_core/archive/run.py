@@ -1,0 +1,193 @@
+"""Working through a plan on some workers, with the manifest kept true."""
+
+import shutil
+import tempfile
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from vidsum_core.archive.faults import explain
+from vidsum_core.archive.folders import claim_folder
+from vidsum_core.archive.guard import Guard
+from vidsum_core.archive.job import Job, Outcome
+from vidsum_core.archive.manifest import update_manifest
+from vidsum_core.archive.plan import Plan
+from vidsum_core.archive.row import Row
+from vidsum_core.archive.video_work import failure
+from vidsum_core.errors import VidsumError
+from vidsum_core.machine import Share
+
+_MOST_THREADS = 16
+_MOST_LOSSES = 8
+_TICK_SECONDS = 0.5
+_MANIFEST_SECONDS = 15.0
+_ANALYSIS_SHARE = 0.7  # of a video's work, for the progress shown
+
+
+class WorkerLostError(Exception):
+    """The worker died. The guard knows whether this video was to blame."""
+
+
+class Workers(Protocol):
+    @property
+    def count(self) -> int:
+        """How many there are now. Raises a `VidsumError` if none is left, and none comes back."""
+        ...
+
+    cores_each: int
+    cores_a_machine: int
+
+    def submit(self, job: Job, guard: Guard) -> Future[Outcome]: ...
+
+
+@dataclass
+class Account:
+    done: int = 0
+    reused: int = 0
+    failed: list[Row] = field(default_factory=list)
+    partial: list[Row] = field(default_factory=list)
+    not_tried: int = 0
+    video_seconds: float = 0
+    summary_seconds: float = 0
+
+    def __str__(self) -> str:
+        counts = {"done": self.done, "reused": self.reused, "failed": len(self.failed)}
+        counts |= {"not tried": self.not_tried} if self.not_tried else {}
+        return ", ".join(f"{count:,} {word}" for word, count in counts.items())
+
+
+class Run:
+    def __init__(self, plan: Plan, stall_seconds: float) -> None:
+        self.plan = plan
+        self.account = Account(
+            reused=plan.reused,
+            failed=list(plan.known_failures),
+            partial=list(plan.reused_partial),
+            not_tried=len(plan.jobs),
+        )
+        self.on_progress: list[Callable[[float], None]] = []  # told the share of the work that is done
+        self.on_outcome: list[Callable[[Outcome], None]] = []
+        self._stall_seconds = stall_seconds
+        self._touched: dict[str, Row | None] = dict.fromkeys(plan.unlisted)
+        self._total_bytes = self._left_bytes = sum(map(_weight, plan.jobs))
+
+    def check_writable(self) -> None:
+        """Before anything is started."""
+        setup = self.plan.setup
+        for folder, option in ((setup.out, "--out"), (setup.options.store_folder, "--store")):
+            try:
+                if folder is not None:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+                        probe.write(b"vidsum")
+            except OSError as error:
+                raise VidsumError(
+                    f"cannot write to {folder} ({error.strerror}): choose another {option}"
+                ) from None
+
+    def work(self, workers: Workers) -> None:
+        """Only as many videos are handed out as there are workers, however many wait."""
+        # Long videos go first, so that none is left to run alone at the end.
+        waiting, losses = deque(sorted(self.plan.jobs, key=_weight, reverse=True)), Counter[str]()
+        running: dict[Future[Outcome], Job] = {}
+        flush_at = time.monotonic() + _MANIFEST_SECONDS
+        with self._guard() as guard:
+            try:
+                while waiting or running:
+                    count = workers.count
+                    while waiting and len(running) < count:
+                        job = waiting.popleft()
+                        try:
+                            job = self._ready(job, workers)
+                            running[workers.submit(job, guard)] = job
+                        except OSError as error:
+                            self._settle(job, failure(job, explain(error)), waiting)
+                    for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                        job = running.pop(future)
+                        try:
+                            self._settle(job, future.result(), waiting)
+                        except WorkerLostError:
+                            losses[job.video.source] += 1
+                            if losses[job.video.source] < _MOST_LOSSES:
+                                waiting.appendleft(job)
+                            else:
+                                self._settle(
+                                    job, failure(job, VidsumError("its workers kept dying")), waiting
+                                )
+                    self._report_progress(guard, list(running.values()))
+                    if (started := time.monotonic()) > flush_at:
+                        self._flush_midway(list(running.values()))
+                        flush_at = time.monotonic() + max(
+                            _MANIFEST_SECONDS, 50 * (time.monotonic() - started)
+                        )
+            finally:
+                for future in running:
+                    future.cancel()
+
+    def write_manifest(self) -> None:
+        """Call it once the workers have stopped, however the run ended."""
+        if self._touched and self.plan.setup.out is not None:
+            try:
+                update_manifest(self.plan.setup.out, self._touched)
+            except OSError as error:
+                raise explain(error) from None
+            self._touched.clear()
+
+    def _flush_midway(self, running: list[Job]) -> None:
+        try:
+            self.write_manifest()
+        except VidsumError:
+            return  # the last write will say so, if the fault lasts
+        self._touched = dict.fromkeys(job.folder for job in running)
+
+    def _ready(self, job: Job, workers: Workers) -> Job:
+        """A video gets the share of a machine's cores that it has of the work left, so a long one uses them all."""
+        fair = round(workers.cores_each * workers.count * _weight(job) / self._left_bytes)
+        threads = min(max(fair, workers.cores_each), workers.cores_a_machine, _MOST_THREADS)
+        folder = job.folder if job.setup.out is None else claim_folder(job.setup.out, job.video, job.folder)
+        self._touched[folder] = None
+        return replace(job, folder=folder, share=Share(threads))
+
+    def _settle(self, job: Job, outcome: Outcome, waiting: deque[Job]) -> None:
+        account, row = self.account, outcome.row
+        self._left_bytes -= _weight(job)
+        self._touched[job.folder] = row if row.status == "failed" else None
+        account.not_tried -= 1
+        if row.status == "failed":
+            account.failed.append(row)
+        elif outcome.reused:
+            account.reused += 1
+        else:
+            account.done += 1
+            account.video_seconds += row.duration_seconds or 0
+            account.summary_seconds += row.summary_seconds or 0
+        account.partial += [row] * (row.status == "partial")
+        if outcome.stops_run:
+            waiting.clear()
+        for listener in self.on_outcome:
+            listener(outcome)
+
+    def _report_progress(self, guard: Guard, running: list[Job]) -> None:
+        under_way = sum(_ANALYSIS_SHARE * guard.share_analysed(job) * _weight(job) for job in running)
+        for listener in self.on_progress:
+            listener(1 - (self._left_bytes - under_way) / self._total_bytes)
+
+    @contextmanager
+    def _guard(self) -> Iterator[Guard]:
+        running = self.plan.setup.options.store_folder / "running"
+        running.mkdir(parents=True, exist_ok=True)
+        notes = running / uuid.uuid4().hex
+        notes.mkdir()
+        try:
+            yield Guard(notes, self._stall_seconds)
+        finally:
+            shutil.rmtree(notes, ignore_errors=True)
+
+
+def _weight(job: Job) -> int:
+    return job.video.stamp.size_bytes + 1

@@ -1,0 +1,125 @@
+"""The stages of one video. They pass references to the store, never arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from vidsum_core.archive.faults import explained
+from vidsum_core.archive.job import Job
+from vidsum_core.archive.record import Record, read_record
+from vidsum_core.atomic import atomic_path, write_atomically
+from vidsum_core.errors import PassingError
+from vidsum_core.exports.files import export_files
+from vidsum_core.features.analyse import check_unchanged, stored_analysis
+from vidsum_core.features.analysis import Analysis
+from vidsum_core.features.parquet import read_analysis
+from vidsum_core.features.store import Entry
+from vidsum_core.heartbeat import beat, pause
+from vidsum_core.keys import key_of
+from vidsum_core.render.copy import copy_parts, copy_suffix
+from vidsum_core.render.encode import encode_parts
+from vidsum_core.render.storyboard_stills import decoded_stills, still_seconds, storyboard_stills
+from vidsum_core.report.video_files import report_files
+from vidsum_core.selection.summarize import stored_scores, summary_of
+from vidsum_core.summary import Summary
+
+SUMMARY_NAME = "summary.json"
+_VIDEO_NAMES = ("summary.mp4", "summary.mkv")
+_KEYFRAME_PREFIX = "keyframe-"
+
+
+@explained
+def extract_features(job: Job) -> Entry:
+    """Decode, subsample and run the backbone, unless the store has the result."""
+    return stored_analysis(job.video.file, job.setup.model.space, job.setup.options, job.share)[0]
+
+
+@explained
+def select_summary(job: Job, entry: Entry) -> Summary:
+    """Cut shots, score them, and choose within the budget."""
+    pause()
+    return summary_of(job.video.source, entry, _analysis(entry), job.setup.model, job.setup.options)
+
+
+@explained
+def render_summary(job: Job, entry: Entry, summary: Summary) -> None:
+    """Write the video and the keyframes, unless those in place show the same parts."""
+    beat()
+    options, source, folder, record = job.setup.options, job.video.file, job.path, _record(job)
+    spans = [(part.start_seconds, part.end_seconds) for part in summary.segments]
+    key = key_of(entry.content, spans, options.video, options.lossless, options.keyframes)
+    if record.render_key == key and record.are_whole(folder, _rendered(record)):
+        return
+    record.render_key = None
+    record.remove(folder, _rendered(record))
+    if options.video or options.keyframes:
+        analysis, stamp = _analysis(entry), source.stamp()
+        name = "summary" + (copy_suffix(source) if options.lossless else ".mp4")
+        times = still_seconds(entry, analysis, summary.segments) if options.keyframes else []
+        record.reserve(folder, [name] * options.video + [_keyframe_name(seconds) for seconds in times])
+        if options.video:
+            with atomic_path(folder / name) as unfinished:
+                if options.lossless:
+                    copy_parts(source, summary.segments, unfinished)
+                else:
+                    encode_parts(source, analysis, summary.segments, unfinished, job.share.threads)
+                check_unchanged(source, stamp)
+        for still in decoded_stills(source, analysis, times) if times else ():
+            write_atomically(folder / _keyframe_name(still.time_seconds), still.jpeg)
+        record.remove(folder, [name for name in _rendered(record) if not (folder / name).exists()])
+    record.note_sizes(folder, _rendered(record))
+    record.render_key = key
+    record.write(folder)
+
+
+@explained
+def write_report(job: Job, entry: Entry, summary: Summary) -> None:
+    """Write the page, the storyboard and the exports, and summary.json last."""
+    analysis, folder, record = _analysis(entry), job.path, _record(job)
+    files = export_files(summary, analysis.info, job.setup.options.export_formats)
+    files |= report_files(
+        summary,
+        analysis.info,
+        job.video.name,
+        job.folder,
+        analysis.features.times_seconds,
+        stored_scores(entry, analysis, job.setup.model),
+        storyboard_stills(job.video.file, entry, analysis, summary.segments),
+        next((name for name in _VIDEO_NAMES if name in record.files), None),
+        list(files),
+    )
+    files[SUMMARY_NAME] = summary.model_dump_json(indent=1).encode()
+    record.remove(folder, list(record.files.keys() - {*files, *_rendered(record)}))
+    record.reserve(folder, list(files))
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    record.note_sizes(folder, list(files))
+    record.write(folder)
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The flows put Prefect tasks in these places."""
+
+    extract: Callable[[Job], Entry] = extract_features
+    select: Callable[[Job, Entry], Summary] = select_summary
+    render: Callable[[Job, Entry, Summary], None] = render_summary
+    report: Callable[[Job, Entry, Summary], None] = write_report
+
+
+def _analysis(entry: Entry) -> Analysis:
+    if analysis := read_analysis(entry.features_path):
+        return analysis
+    raise PassingError("its features vanished from the store")
+
+
+def _record(job: Job) -> Record:
+    return read_record(job.path) or Record(source=job.video.source)
+
+
+def _rendered(record: Record) -> list[str]:
+    return [name for name in record.files if name in _VIDEO_NAMES or name.startswith(_KEYFRAME_PREFIX)]
+
+
+def _keyframe_name(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{_KEYFRAME_PREFIX}{minutes // 60:02}h{minutes % 60:02}m{milliseconds / 1000:06.3f}s.jpg"

@@ -1,0 +1,147 @@
+"""The chosen parts as H.264 and AAC."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from fractions import Fraction
+from itertools import chain, pairwise
+from pathlib import Path
+
+import av
+from av.container import OutputContainer
+
+from vidsum_core.errors import UnreadableVideoError
+from vidsum_core.features.analysis import Analysis
+from vidsum_core.render.pictures import PictureReader
+from vidsum_core.render.sound import SAMPLE_RATE, SoundReader
+from vidsum_core.summary import Span
+from vidsum_core.video.container import open_video
+from vidsum_core.video.packets import Packets
+from vidsum_core.video.source import SourceFile
+from vidsum_core.video.upright import PixelAspect, Upright
+
+MP4_OPTIONS = {"movflags": "+faststart"}
+_TICKS_A_SECOND = 90_000
+_SOUND_BIT_RATE = 96_000
+_MOST_OF_SOURCE_BIT_RATE = 1.8
+_LEAST_BITS_A_PIXEL = 0.025
+# With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
+_PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.0, "veryfast"))
+
+
+def encode_parts(
+    source: SourceFile, analysis: Analysis, parts: Sequence[Span], target: Path, threads: int
+) -> None:
+    with ExitStack() as stack:
+        video = stack.enter_context(open_video(source))
+        output = stack.enter_context(
+            av.open(f"file:{target}", "w", format="mp4", container_options=MP4_OPTIONS)
+        )
+        picture = _picture_stream(output, analysis, source.stamp().size_bytes, threads)
+        sound = (
+            _Sound(output, Packets(stack.enter_context(open_video(source))), parts) if video.sound else None
+        )
+        upright = Upright(
+            picture.width, picture.height, "yuv420p", PixelAspect(video.picture), deinterlace=True
+        )
+        frames = _retimed(PictureReader(Packets(video), analysis.frames, threads), upright, parts)
+        end_ticks = round(sum(part.duration_seconds for part in parts) * _TICKS_A_SECOND)
+        durations: dict[int | None, int] = {}
+
+        def mux(packets: list[av.Packet[av.VideoStream]]) -> None:
+            for packet in packets:
+                packet.duration = durations.pop(packet.pts)
+                output.mux(packet)
+
+        for frame, following in pairwise(chain(frames, [None])):
+            assert frame is not None and frame.pts is not None
+            if not picture.codec_context.is_open:
+                _tag_colours(picture, frame)
+                frame.pts = 0
+            until = end_ticks if following is None or following.pts is None else following.pts
+            durations[frame.pts] = max(1, until - frame.pts)
+            mux(picture.encode(frame))
+            if sound:
+                sound.write_until(until / _TICKS_A_SECOND)
+        if not picture.codec_context.is_open:
+            raise UnreadableVideoError("none of the chosen frames can be decoded")
+        mux(picture.encode(None))
+        if sound:
+            sound.finish()
+
+
+def _picture_stream(
+    output: OutputContainer, analysis: Analysis, source_bytes: int, threads: int
+) -> av.VideoStream:
+    info = analysis.info
+    width, height = max(2, info.width // 2 * 2), max(2, info.height // 2 * 2)
+    pixels_a_second = width * height * len(analysis.frames.flags) / analysis.duration_seconds
+    allowed = _MOST_OF_SOURCE_BIT_RATE * 8 * source_bytes / analysis.duration_seconds
+    bits_a_pixel = max((allowed - info.has_sound * _SOUND_BIT_RATE) / pixels_a_second, _LEAST_BITS_A_PIXEL)
+    most_bit_rate = int(min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9))
+    options = {
+        "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if bits_a_pixel >= least),
+        "crf": "21",
+        "maxrate": str(most_bit_rate),
+        "bufsize": str(most_bit_rate),
+    }
+    stream = output.add_stream("libx264", info.frame_rate, options)
+    stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+    stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
+    stream.thread_count, stream.thread_type = threads, av.codec.context.ThreadType.FRAME
+    return stream
+
+
+def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame) -> None:
+    stream.colorspace, stream.color_range = frame.colorspace, frame.color_range
+    stream.color_trc, stream.color_primaries = frame.color_trc, frame.color_primaries
+
+
+def _retimed(reader: PictureReader, upright: Upright, parts: Sequence[Span]) -> Iterator[av.VideoFrame]:
+    """The parts' frames back to back, each keeping its distance from the start of its part."""
+    offset_seconds, latest = 0.0, -1
+    time_base = Fraction(1, _TICKS_A_SECOND)
+
+    def converted(part: Span) -> Iterator[av.VideoFrame]:
+        for picture in reader.between(part.start_seconds, part.end_seconds):
+            seconds = offset_seconds + max(picture.seconds - part.start_seconds, 0)
+            picture.frame.pts, picture.frame.time_base = round(seconds * _TICKS_A_SECOND), time_base
+            yield from upright.convert(picture.frame)
+        yield from upright.flush()
+
+    for part in parts:
+        for frame in converted(part):
+            ticks = round(frame.time * _TICKS_A_SECOND)  # deinterlacing changes the time base
+            if ticks > latest:
+                frame.pts, frame.time_base, frame.pict_type, latest = ticks, time_base, 0, ticks
+                yield frame
+        offset_seconds += part.duration_seconds
+
+
+class _Sound:
+    """Written in step with the picture, so that neither waits in memory for the other."""
+
+    def __init__(self, output: OutputContainer, packets: Packets, parts: Sequence[Span]) -> None:
+        self._output, self._written = output, 0
+        self._stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
+        self._stream.bit_rate = _SOUND_BIT_RATE
+        reader = SoundReader(packets)
+        self._blocks = chain.from_iterable(
+            reader.part(part.start_seconds, round(part.duration_seconds * SAMPLE_RATE)) for part in parts
+        )
+
+    def write_until(self, seconds: float) -> None:
+        while self._written < seconds * SAMPLE_RATE and (block := next(self._blocks, None)) is not None:
+            frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="stereo")
+            frame.sample_rate, frame.pts, frame.time_base = (
+                SAMPLE_RATE,
+                self._written,
+                Fraction(1, SAMPLE_RATE),
+            )
+            self._written += frame.samples
+            self._output.mux(self._stream.encode(frame))
+
+    def finish(self) -> None:
+        self.write_until(float("inf"))
+        self._output.mux(self._stream.encode(None))

@@ -1,6 +1,7 @@
 """A trained model, in memory and as a folder of safetensors and JSON."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import safetensors.numpy
@@ -9,23 +10,53 @@ from numpy.typing import NDArray
 
 from vidsum_core.atomic import write_atomically
 from vidsum_core.errors import VidsumError
-from vidsum_core.features.values import Features
+from vidsum_core.features.values import Features, Floats
 from vidsum_core.models.card import CARD_FILE, ModelCard, read_card
+from vidsum_core.models.inputs import Inputs, standardised
+from vidsum_core.models.linear import smoothed
+from vidsum_core.models.settings import LinearSettings
+
+if TYPE_CHECKING:
+    from torch import nn
 
 WEIGHTS_FILE = "model.safetensors"
+_SPREAD = 1.5  # sigmoid(1.5 z) puts one deviation either side of the mean at 0.18 and 0.82
 
 Weights = dict[str, NDArray[np.float32]]
 
 
 class TrainedModel:
+    """A scorer. Only a network imports torch, and only when it first scores."""
+
     def __init__(self, card: ModelCard, weights: Weights, device: str = "cpu") -> None:
-        self.card, self.weights = card, weights
+        self.card, self.weights, self._device = card, weights, device
+        self._network: nn.Module | None = None
 
     def score(self, features: Features) -> NDArray[np.float32]:
         """One importance per sample, from 0 to 1."""
         self.card.check_space(features.space)
-        raw = features.directions.astype(np.float32) @ self.weights["weight"]
-        return (0.5 + 0.5 * np.tanh((raw - raw.mean()) / (raw.std() + 1e-6) / 2)).astype(np.float32)
+        if features.directions.shape[1] != self.card.feature_width:
+            raise VidsumError(
+                f"this model reads {self.card.feature_width} features a sample, and these have "
+                f"{features.directions.shape[1]}: they cannot both be {features.space}"
+            )
+        if not len(features):
+            return np.empty(0, np.float32)
+        scores = self._unspread(features)
+        if self.card.settings.spread:
+            scores = 0.5 + 0.5 * np.tanh(_SPREAD / 2 * standardised(scores.astype(np.float64), floor=1e-5))
+        return scores.astype(np.float32)
+
+    def _unspread(self, features: Features) -> Floats:
+        settings = self.card.settings
+        inputs = Inputs(features, settings.inputs)
+        if isinstance(settings, LinearSettings):
+            return smoothed(inputs.times(self.weights["weight"]), features, settings.smoothing_seconds)
+        from vidsum_core.models.networks import network_scores, restored_network
+
+        if self._network is None:
+            self._network = restored_network(inputs.width, settings, self.weights, self._device)
+        return network_scores(self._network, settings, inputs)
 
     def save(self, folder: str | Path) -> None:
         write_atomically(Path(folder) / WEIGHTS_FILE, safetensors.numpy.save(self.weights))

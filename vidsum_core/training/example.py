@@ -22,3 +22,8 @@ class Example:
     def labelled(self) -> NDArray[np.intp]:
         """Indices of the samples that have a target."""
         return np.empty(0, np.intp) if self.targets is None else np.flatnonzero(~np.isnan(self.targets))
+
+    @property
+    def known_targets(self) -> NDArray[np.float32]:
+        """The targets of those samples."""
+        return np.empty(0, np.float32) if self.targets is None else self.targets[self.labelled]

@@ -15,7 +15,7 @@ class TrainingOptions(Options):
     model: Kind = Field("adsum-m", description="The model to train. Only acgan needs no labels.")
     recipe: RecipeName = Field("default", description="The paper's settings, or cheaper, tuned ones.")
     seed: int = Field(0, ge=0, lt=2**32, description="On a CPU, the same seed gives the same model.")
-    device: str = Field("auto", description="auto, cpu, cuda or cuda:N.")
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where to train; auto prefers CUDA.")
     epochs: int | None = Field(None, ge=1, description="ADSum, ACGAN: passes over the videos.")
     learning_rate: float | None = Field(
         None,
@@ -31,7 +31,7 @@ class TrainingOptions(Options):
         None, ge=2, le=4096, description="ADSum: units in each LSTM. ACGAN: the width that it works in."
     )
     dropout: float | None = Field(
-        None, ge=0, lt=1, description="ADSum, ACGAN: the share of the inputs hidden in each step."
+        None, ge=0, lt=1, description="ADSum, ACGAN: the share of the features hidden in each clip."
     )
     self_attention: bool | None = Field(None, description="ADSum, ACGAN: use self-attention.")
     attention_scale: int | None = Field(
@@ -46,5 +46,8 @@ class TrainingOptions(Options):
     )
     heads: int | None = Field(None, ge=1, le=64, description="ACGAN: attention heads.")
     ridge: float | None = Field(
-        None, gt=0, le=1e12, description="linear: the penalty. By default cross-validation picks it."
+        None, ge=1e-3, le=1e6, description="linear: the penalty. By default cross-validation picks it."
+    )
+    smoothing_seconds: float | None = Field(
+        None, ge=0, le=600, description="linear: the scores' smoothing. By default cross-validation picks it."
     )

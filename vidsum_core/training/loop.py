@@ -1,0 +1,92 @@
+"""The one training loop, for ADSum and ACGAN."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import nn
+
+from vidsum_core.errors import VidsumError
+from vidsum_core.models.inputs import Inputs
+from vidsum_core.models.networks import network_scores, seeded
+from vidsum_core.models.settings import NetworkSettings
+from vidsum_core.training.checkpoint import Checkpoint, Progress
+from vidsum_core.training.clips import Clips
+from vidsum_core.training.example import Example
+from vidsum_core.training.learners import learner_for
+from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
+
+_ONE_THREAD_WIDTH = 128
+
+
+def train_network(
+    clips: Clips,
+    validation: Sequence[Example],
+    settings: NetworkSettings,
+    *,
+    seed: int,
+    device: torch.device,
+    on_epoch: OnEpoch,
+    checkpoint: Checkpoint | None,
+) -> Outcome:
+    """Keeps the epoch with the best tau on `validation`, or else the last.
+
+    Each epoch draws from a generator of its own, so resuming needs no random state.
+    """
+    with _threads_for(settings):
+        with seeded(seed):
+            learner = learner_for(clips.inputs, settings, device)
+        live = learner.networks[0]
+        averaged, kept = deepcopy(live).to(device), deepcopy(live)
+        modules = nn.ModuleList([learner.networks, averaged, kept])
+        progress = checkpoint.restore(modules, learner.optimisers) if checkpoint else Progress()
+        held_out = [Inputs(example.features, settings.inputs) for example in validation]
+        while not _finished(progress, settings):
+            progress.epoch += 1
+            losses = defaultdict(list)
+            for batch in clips.epoch(np.random.default_rng([seed, progress.epoch]), device):
+                for name, loss in learner.step(batch).items():
+                    losses[name].append(loss.detach())
+                progress.steps += 1
+                _follow(averaged, live, settings.averaging, progress.steps)
+            figures = {name: torch.stack(values).mean().item() for name, values in losses.items()}
+            if not all(map(math.isfinite, figures.values())):
+                raise VidsumError(f"training diverged in epoch {progress.epoch}: lower --learning-rate")
+            tau = mean_tau((network_scores(averaged, settings, inputs) for inputs in held_out), validation)
+            if tau is None or progress.kept_tau is None or tau >= progress.kept_tau:
+                progress.kept_epoch, progress.kept_tau = progress.epoch, tau
+                kept.load_state_dict(averaged.state_dict())
+            if checkpoint:
+                checkpoint.save(progress, modules, learner.optimisers)
+            on_epoch(progress.epoch, figures if tau is None else figures | {"validation_tau": tau})
+    weights = {name: value.cpu().contiguous().numpy() for name, value in kept.state_dict().items()}
+    return Outcome(settings, weights, progress.kept_epoch, progress.kept_tau)
+
+
+def _finished(progress: Progress, settings: NetworkSettings) -> bool:
+    stale = settings.patience is not None and progress.epoch - progress.kept_epoch >= settings.patience
+    return stale or progress.epoch >= settings.epochs
+
+
+@torch.no_grad()
+def _follow(averaged: nn.Module, live: nn.Module, decay: float, steps: int) -> None:
+    """A moving average of the steps so far, in which the random first weights have no part."""
+    for average, parameter in zip(averaged.parameters(), live.parameters(), strict=True):
+        average.lerp_(parameter, (1 - decay) / (1 - decay**steps))
+    for copy, buffer in zip(averaged.buffers(), live.buffers(), strict=True):
+        copy.copy_(buffer)
+
+
+@contextmanager
+def _threads_for(settings: NetworkSettings) -> Iterator[None]:
+    """A narrow network's operations are too small to share, and threads that wait for a busy core stall."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if settings.width <= _ONE_THREAD_WIDTH else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,140 @@
+"""Each paper's recipe, and the default ones, with the user's settings laid over them."""
+
+import math
+from typing import Any
+
+from vidsum_core.errors import VidsumError
+from vidsum_core.models.settings import AcganSettings, AdsumSettings, LinearSettings, Settings
+from vidsum_core.training.options import TrainingOptions
+
+_ADSUM_PAPER = AdsumSettings(
+    inputs="raw",
+    spread=False,
+    epochs=300,
+    patience=50,
+    least_steps=1,
+    learning_rate=0.15,
+    batch_size=16,
+    clip_length=80,
+    width=256,
+    dropout=0,
+    averaging=0,
+    self_attention=True,
+    attention="multiplicative",
+    attention_scale=9,
+    kl_weight=1,
+    projection=None,
+    optimiser="sgd",
+)
+_ADSUM_DEFAULT: dict[str, Any] = {
+    "inputs": "centred",
+    "spread": True,
+    "epochs": 20,
+    "patience": None,
+    "least_steps": 8,
+    "learning_rate": 0.015,
+    "batch_size": 48,
+    "width": 16,
+    "dropout": 0.92,
+    "averaging": 0.95,
+    "kl_weight": 4,
+    "projection": 16,
+    "optimiser": "adam",
+}
+_ADSUM_CLIP_SECONDS = 24
+
+_ACGAN_PAPER = AcganSettings(
+    inputs="raw",
+    spread=False,
+    epochs=50,
+    patience=None,
+    least_steps=1,
+    learning_rate=1e-5,
+    batch_size=1,
+    clip_length=320,
+    width=1024,
+    dropout=0,
+    averaging=0,
+    self_attention=True,
+    supervision_weight=0,
+    reconstruction_weight=0,
+    heads=8,
+    feature_selector=True,
+    selector_scores=False,
+)
+_ACGAN_DEFAULT: dict[str, Any] = {
+    "inputs": "scaled",
+    "spread": True,
+    "epochs": 8,
+    "least_steps": 20,
+    "learning_rate": 0.004,
+    "batch_size": 4,
+    "clip_length": 48,
+    "width": 32,
+    "averaging": 0.9,
+    "reconstruction_weight": 30,
+}
+_ACGAN_SUP_DEFAULT = _ACGAN_DEFAULT | {
+    "inputs": "centred",
+    "reconstruction_weight": 0,
+    "supervision_weight": 1000,
+}
+
+_OVERRIDES = {name for name, field in TrainingOptions.model_fields.items() if field.default is None}
+_MOST_DECODER_VALUES = 2**29  # 2 GiB for each tensor that the decoder's attention keeps for its gradients
+
+
+def settings_for(
+    options: TrainingOptions, feature_width: int = 1024, sample_seconds: float = 0.5
+) -> Settings:
+    """Refuses a setting that the model lacks or cannot use, so it is worth calling before data is read."""
+    given = options.model_dump(exclude_none=True, include=_OVERRIDES)
+    if options.model == "linear":
+        if options.recipe == "paper":
+            raise VidsumError("linear comes from no paper: leave out --recipe")
+        return LinearSettings(inputs="centred", spread=True, **_known(given, LinearSettings, options))
+    if options.model in ("adsum-a", "adsum-m"):
+        return _adsum(options, _known(given, AdsumSettings, options), sample_seconds)
+    return _acgan(options, _known(given, AcganSettings, options), feature_width)
+
+
+def _known(given: dict[str, Any], family: type[Settings], options: TrainingOptions) -> dict[str, Any]:
+    for name in given:
+        if name not in family.model_fields:
+            raise VidsumError(f"{options.model} has no setting --{name.replace('_', '-')}: leave it out")
+    return given
+
+
+def _adsum(options: TrainingOptions, given: dict[str, Any], sample_seconds: float) -> AdsumSettings:
+    recipe: dict[str, Any] = {"attention": "additive"} if options.model == "adsum-a" else {}
+    if options.recipe == "default":
+        clip_length = min(max(round(_ADSUM_CLIP_SECONDS / sample_seconds), 12), 48)
+        recipe |= _ADSUM_DEFAULT | {"clip_length": clip_length}
+    settings = AdsumSettings(**_ADSUM_PAPER.model_dump() | recipe | given)
+    if settings.batch_size * settings.clip_length**2 * settings.width > _MOST_DECODER_VALUES:
+        raise VidsumError(
+            f"{settings.batch_size} clips of {settings.clip_length} samples at width {settings.width} need "
+            "too much memory: lower --clip-length or --batch-size"
+        )
+    return settings
+
+
+def _acgan(options: TrainingOptions, given: dict[str, Any], feature_width: int) -> AcganSettings:
+    supervised = options.model == "acgan-sup"
+    if options.recipe == "default":
+        recipe = _ACGAN_SUP_DEFAULT if supervised else _ACGAN_DEFAULT
+    else:
+        recipe = {"supervision_weight": int(supervised), "width": min(feature_width, _ACGAN_PAPER.width)}
+    values = _ACGAN_PAPER.model_dump() | recipe | given
+    # The width is shared among the heads, and between the two directions of the BiLSTM.
+    unit = math.lcm(2, values["heads"])
+    if given.get("width", 0) % unit:
+        raise VidsumError(
+            f"with {values['heads']} heads, --width {given['width']} must be a multiple of {unit}"
+        )
+    values["width"] += -values["width"] % unit
+    if values["selector_scores"]:
+        if not values["feature_selector"]:
+            raise VidsumError("--selector-scores needs the feature selector: leave out --no-feature-selector")
+        values["spread"] = False
+    return AcganSettings(**values)

@@ -28,7 +28,8 @@ def files_of(summary, folder="trips/rome.mov", *, stills=None, has_video=True, s
         grey = jpeg_of("grey")
         stills = [Still(part.start_seconds + 1, grey) for part in summary.segments[:120]]
     scores = np.sin(times) / 2 + 0.5 if scores is None else scores
-    return report_files(summary, info_of(), folder, folder, times, scores, stills, has_video, downloads)
+    video_file = "summary.mp4" if has_video else None
+    return report_files(summary, info_of(), folder, folder, times, scores, stills, video_file, downloads)
 
 
 def write_clip(path, stretches, codec="libx264"):

@@ -45,7 +45,7 @@ def _video(row: Row, roots: dict[str, int], reasons: dict[str, int]) -> list[obj
     root = row.path.removesuffix(row.folder)
     path = row.path if root == row.path else roots.setdefault(root, len(roots))
     lengths = (round(seconds or 0, 3) for seconds in (row.duration_seconds, row.summary_seconds))
-    video = [row.folder, path, row.status, *lengths]
+    video: list[object] = [row.folder, path, row.status, *lengths]
     if row.error:
         video += [row.error, reasons.setdefault(_reason(row.error, row.path), len(reasons))]
     return video

@@ -26,6 +26,7 @@ _DOWNLOAD_KINDS = {
     ".vtt": "WebVTT chapters",
     ".csv": "Table of parts",
     ".mp4": "Video",
+    ".mkv": "Video",
     ".jpg": "Storyboard",
     ".json": "Shots and scores",
 }
@@ -39,24 +40,25 @@ def report_files(
     times_seconds: ArrayLike,
     scores: ArrayLike,
     stills: Sequence[Still],
-    has_video: bool,
+    video_file: str | None,
     downloads: Sequence[str],
 ) -> dict[str, bytes]:
     """The content of index.html, storyboard.jpg and poster.jpg, by file name.
 
     `name` is the video's path under its source folder, and `folder` that of its results under the
-    output folder. `stills` are in time order. `downloads` are the exports that lie beside the page.
+    output folder. `stills` are in time order. `video_file`, if there is one, and the exports in
+    `downloads` lie beside the page.
     """
     path = PurePosixPath(printable(name))
     files = _pictures(summary, path.name, stills) if stills else {}
-    linked = ["summary.mp4"] * has_video + ["storyboard.jpg"] * bool(stills) + [*downloads, "summary.json"]
+    linked = filter(None, [video_file, "storyboard.jpg" if stills else None, *downloads, "summary.json"])
     page = fill(
         "video.html",
         summary=summary,
         info=info,
         path=path,
         archive_url="../" * len(PurePosixPath(folder).parts) + "index.html",
-        has_video=has_video,
+        video_file=video_file,
         stills=[(still.time_seconds, base64.b64encode(still.jpeg).decode()) for still in stills],
         downloads={file: _DOWNLOAD_KINDS.get(PurePosixPath(file).suffix, "") for file in linked},
         settings={
@@ -68,7 +70,7 @@ def report_files(
             "name": path.name,
             "source": summary.source,
             "sourceUrl": source_url(summary.source),
-            "hasVideo": has_video,
+            "videoFile": video_file,
             "duration": summary.duration_seconds,
             "shots": _triples(summary.shots),
             "parts": _triples(summary.segments),

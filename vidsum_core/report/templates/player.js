@@ -2,8 +2,8 @@
 const INTO_FRAME_SECONDS = 0.002;
 const LONGEST_PLAYED_STEP_SECONDS = 1;
 
-// Plays the summary or the source, and speaks only in seconds of the source. Without summary.mp4, the
-// summary is the source with the left-out stretches skipped.
+// Plays the summary or the source, and speaks only in seconds of the source. Without a file of its own,
+// the summary is the source with the left-out stretches skipped.
 class Player {
   constructor(video, data, onChange) {
     Object.assign(this, { video, data, onChange, parts: data.parts });
@@ -11,7 +11,7 @@ class Player {
     this.joins = this.parts.map(([start, end]) => [join, (join += end - start)]);
     // A remote source would need the network, and a page from a server may not open files.
     this.canPlaySource = location.protocol === "file:" && data.sourceUrl.startsWith("file:");
-    this.canPlaySummary = data.hasVideo;
+    this.canPlaySummary = Boolean(data.videoFile);
     this.view = this.wanted = "summary";
     video.addEventListener("error", () => this.giveUpFile());
     video.addEventListener("loadedmetadata", () => video.videoWidth || this.giveUpFile());
@@ -28,7 +28,7 @@ class Player {
   }
 
   get showsSummaryFile() {
-    return this.url === "summary.mp4";
+    return Boolean(this.url) && this.url === this.data.videoFile;
   }
 
   seek(seconds) {
@@ -39,7 +39,7 @@ class Player {
     if (this.view === "summary" && this.canPlaySummary) {
       // A left-out moment that cannot be shown: the player waits at the next part.
       const index = Math.min(lastStartedBy(this.parts, seconds) + (chosen ? 0 : 1), this.parts.length - 1);
-      this.show("summary.mp4", this.joins[index][0] + (chosen ? seconds - this.parts[index][0] : 0));
+      this.show(this.data.videoFile, this.joins[index][0] + (chosen ? seconds - this.parts[index][0] : 0));
     } else {
       this.show(this.canPlaySource ? this.data.sourceUrl : null, seconds);
     }

@@ -31,7 +31,7 @@ def test_the_page_names_its_model_settings_and_files():
 
 def test_a_partial_video_says_why():
     assert "Only part" not in page_of(summary_of())
-    assert "was read.</b> cut at 20 s" in page_of(summary_of(status="partial", problem="cut at 20 s"))
+    assert "was read:</b> cut at 20 s" in page_of(summary_of(status="partial", problem="cut at 20 s"))
 
 
 def test_no_text_of_the_users_becomes_markup():

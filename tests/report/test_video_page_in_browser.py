@@ -83,13 +83,13 @@ def test_marks_are_made_by_keyboard_and_outlive_a_reload_and_new_shots(page, vis
         page.keyboard.press(key)
     assert shown(page) == ("summary.mp4", 0)
     page.reload()
-    expect(page.get_by_label("Keep the shot at 0:03")).to_have_attribute("aria-pressed", "true")
+    expect(page.get_by_label("Keep the part at 0:03")).to_have_attribute("aria-pressed", "true")
     marks = [(source, 2, 6, 1), (source, 6, 10, 0), (source, 15, 20, 1)]
     assert save_marks(page, tmp_path / "labels.csv") == marks
 
-    visit(cuts=(0, 3, 4, 20))
-    page.get_by_label("Drop the shot at 0:03").click()
-    split = [(source, 2, 3, 1), (source, 3, 4, 0), (source, 4, 6, 1)]
+    visit(cuts=(0, 20), parts=[(3, 5)])
+    page.get_by_label("Drop the part at 0:04").click()
+    split = [(source, 2, 3, 1), (source, 3, 5, 0), (source, 5, 6, 1)]
     assert save_marks(page, tmp_path / "labels.csv") == split + marks[1:]
 
 

@@ -63,6 +63,6 @@ def _amount(seconds: float, hours_from: int) -> tuple[str, str]:
     elif seconds >= 60:
         value, unit = seconds / 60, "minute"
     else:
-        value, unit = seconds, "second"
+        value, unit = round(seconds), "second"
     figure = f"{value:,.0f}" if value >= 100 else f"{value:.1f}".removesuffix(".0")
     return figure, unit if figure == "1" else unit + "s"

@@ -47,6 +47,7 @@ function card(video) {
   const folder = video.folder.split("/").map(encodeURIComponent).join("/");
   part("a").href = `${folder}/index.html`;
   part("img").onerror = (event) => event.target.remove();
+  part("img").onload = ({ target }) => target.classList.toggle("tall", target.naturalHeight > target.naturalWidth);
   part("img").src = `${folder}/poster.jpg`;
   part(".lengths span").textContent = clock(video.duration);
   part(".lengths b").textContent = clock(video.summary);

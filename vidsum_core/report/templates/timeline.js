@@ -155,16 +155,15 @@ class Timeline {
     const look = apart ? { gap: 2, radius: 3, thinnest: 1 } : { thinnest: 3 };
     use("curve", 0.38);
     pen.fill(boxes(apart ? this.data.shots : [[0, this.data.duration]], lane, LANE_PX, look));
-    use("ink", 0.4);
+    use("ink", 0.27);
     if (this.shot) pen.fill(boxes([this.shot], lane, LANE_PX, look));
     // Keep fills the lane and drop strikes it through, so colour is not all that tells them apart.
-    const marked = (score) => this.marks.spans.filter((span) => span[2] === score);
     use("keep");
-    pen.fill(boxes(marked(KEEP), lane, LANE_PX, look));
+    pen.fill(boxes(this.marks.scored(KEEP), lane, LANE_PX, look));
     use("paper");
-    pen.fill(boxes(marked(DROP), lane - 1, LANE_PX + 2, { ...look, radius: 0 }));
+    pen.fill(boxes(this.marks.scored(DROP), lane - 1, LANE_PX + 2, { ...look, radius: 0 }));
     use("drop");
-    pen.fill(boxes(marked(DROP), lane + LANE_PX / 2 - 1.5, 3, look));
+    pen.fill(boxes(this.marks.scored(DROP), lane + LANE_PX / 2 - 1.5, 3, look));
 
     use("soft");
     pen.font = `11px ${style.fontFamily}`;

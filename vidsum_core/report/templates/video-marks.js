@@ -14,18 +14,20 @@ class VideoMarks {
     if (location.protocol === "file:" && !stored(ARCHIVE_KEY)) this.connectToArchive();
   }
 
-  // The mark at a shot's middle, or undefined.
-  of([start, end]) {
-    const middle = (start + end) / 2;
-    const span = this.spans[lastStartedBy(this.spans, middle)];
-    return span && middle < span[1] ? span[2] : undefined;
+  scored(score) {
+    return this.spans.filter((span) => span[2] === score);
   }
 
-  toggle(shot, score) {
-    const [start, end] = shot;
+  // The mark that a shot or part bears as a whole, or undefined.
+  of(stretch) {
+    return [KEEP, DROP].find((score) => shareCovered(this.scored(score), stretch) >= NEARLY_ALL);
+  }
+
+  toggle(stretch, score) {
+    const [start, end] = stretch;
     const before = this.spans.filter((span) => span[0] < start).map(([a, b, s]) => [a, Math.min(b, start), s]);
     const after = this.spans.filter((span) => span[1] > end).map(([a, b, s]) => [Math.max(a, end), b, s]);
-    this.spans = [...before, ...(this.of(shot) === score ? [] : [[start, end, score]]), ...after];
+    this.spans = [...before, ...(this.of(stretch) === score ? [] : [[start, end, score]]), ...after];
     this.onProblem(store(this.key, this.spans) ? "" : "This browser will not store marks. Save them before you leave.");
     this.onChange();
     this.sendToArchive();

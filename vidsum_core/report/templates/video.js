@@ -3,7 +3,7 @@ const { shots, parts } = data;
 const shotAt = (seconds) => Math.max(lastStartedBy(shots, seconds + INTO_FRAME_SECONDS), 0);
 const stills = [...document.querySelectorAll(".still")].map((element) => {
   const seconds = Number(element.dataset.seconds);
-  return { element, seconds, shot: shots[shotAt(seconds)], part: lastStartedBy(parts, seconds) };
+  return { element, seconds, part: Math.max(lastStartedBy(parts, seconds + INTO_FRAME_SECONDS), 0) };
 });
 
 const marks = new VideoMarks(data.source, showMarks, (problem) => {
@@ -55,7 +55,8 @@ function bringIntoStoryboard(element) {
 function showShot() {
   const [start, end, score] = shots[shotIndex];
   const name = `Shot ${figure(shotIndex + 1)} of ${figure(shots.length)}`;
-  const fate = spansWithin(parts, start + INTO_FRAME_SECONDS, end - INTO_FRAME_SECONDS).length ? "in the summary" : "left out";
+  const chosen = shareCovered(parts, shots[shotIndex]);
+  const fate = chosen >= NEARLY_ALL ? "chosen" : chosen * (end - start) > INTO_FRAME_SECONDS ? "partly chosen" : "left out";
   const facts = `${clock(start)}–${clock(end)} · importance ${score.toFixed(2)} · ${fate}`;
   $("shot-name").textContent = name;
   $("shot-facts").textContent = facts;
@@ -63,23 +64,23 @@ function showShot() {
   showMark($("shot"), shots[shotIndex]);
 }
 
-function showMark(element, shot) {
-  const mark = marks.of(shot);
+function showMark(element, stretch) {
+  const mark = marks.of(stretch);
   element.classList.toggle("dropped", mark === DROP);
   for (const button of element.querySelectorAll(".mark")) press(button, Number(button.value) === mark);
 }
 
 function showMarks() {
   showShot();
-  for (const { element, shot } of stills) showMark(element, shot);
+  for (const { element, part } of stills) showMark(element, parts[part]);
   $("save").disabled = !marks.spans.length;
   $("save-label").textContent = `Save ${marks.spans.length ? counted(marks.spans.length, "mark") : "marks"}`;
   timeline.draw();
 }
 
-function offerMarks(element, shot) {
+function offerMarks(element, stretch) {
   for (const button of element.querySelectorAll(".mark")) {
-    button.addEventListener("click", () => marks.toggle(shot(), Number(button.value)));
+    button.addEventListener("click", () => marks.toggle(stretch(), Number(button.value)));
   }
 }
 
@@ -96,8 +97,9 @@ function goToPart(step) {
   if (part) player.seek(part[0]);
 }
 
-for (const { element, seconds, shot } of stills) {
-  offerMarks(element, () => shot);
+// A still marks its own part: a fixed camera's one shot may hold every part.
+for (const { element, seconds, part } of stills) {
+  offerMarks(element, () => parts[part]);
   element.querySelector(".picture").addEventListener("click", () => {
     player.seek(seconds);
     $("screen").scrollIntoView({ block: "nearest" });

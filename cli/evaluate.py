@@ -4,19 +4,15 @@ import argparse
 import json
 from typing import TYPE_CHECKING
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from vidsum.cli.arguments import add_options, read_options
-from vidsum_core.evaluation.figures import TITLES, Figures, shown
+from vidsum.cli.figures import figures_table, span, video_table
 from vidsum_core.evaluation.options import EvaluateOptions
 from vidsum_core.exports.text import counted, printable
 
 if TYPE_CHECKING:
     from vidsum_core.evaluation.evaluate import RegisteredModel
-    from vidsum_core.evaluation.intervals import Interval
     from vidsum_core.evaluation.results import Evaluation
 
 
@@ -61,18 +57,13 @@ def _resolve_model(uri: str) -> "RegisteredModel":
 def _print_tables(evaluation: "Evaluation", per_video: bool) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if per_video:
-        console.print(_video_table(evaluation))
+        console.print(video_table(evaluation))
     console.print(printable(_heading(evaluation)), style="bold", soft_wrap=True)
-    table = _table("")
-    table.add_row("model", *_cells(evaluation.figures()), style="bold")
-    table.add_row("  95% interval", *(_span(name, evaluation.interval(name)) for name in TITLES), style="dim")
-    table.add_row("random", *_cells(evaluation.figures("random")))
-    table.add_row("human", *_cells(evaluation.figures("human")))
-    console.print(table)
+    console.print(figures_table(evaluation))
     gain = evaluation.gain_over_random("kendall_tau")
     if gain.video_count > 1:
         verdict = "Better than" if gain.low > 0 else "Worse than" if gain.high < 0 else "Not told apart from"
-        console.print(f"{verdict} random: the gain in tau is {_span('kendall_tau', gain)} (95%).")
+        console.print(f"{verdict} random: the gain in tau is {span('kendall_tau', gain)} (95%).")
 
 
 def _heading(evaluation: "Evaluation") -> str:
@@ -87,33 +78,3 @@ def _heading(evaluation: "Evaluation") -> str:
         parts.append(f"{protocol['setting']} setting")
     parts.append("the papers' selection" if protocol["selection"] == "papers" else "vidsum's selection")
     return f"{evaluation.label} on {protocol['datasets'][0]['name']}: {', '.join(parts)}"
-
-
-def _video_table(evaluation: "Evaluation") -> Table:
-    table = _table("video")
-    for title in ("random F", "human F", "human tau"):
-        table.add_column(title.replace(" ", "\n"), justify="right")
-    for result in evaluation.results:
-        baselines = _cells(result.random)[1], *_cells(result.human)[1:3]
-        table.add_row(Text(printable(result.video.name)), *_cells(result.model), *baselines)
-    return table
-
-
-def _table(corner: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column(corner, overflow="fold")
-    for title in TITLES.values():
-        table.add_column(title, justify="right", no_wrap=True)
-    return table
-
-
-def _cells(figures: Figures) -> list[str]:
-    return [shown(name, value) for name, value in figures._asdict().items()]
-
-
-def _span(figure: str, interval: "Interval") -> str:
-    return (
-        f"{shown(figure, interval.low)} to {shown(figure, interval.high)}"
-        if interval.video_count > 1
-        else "n/a"
-    )

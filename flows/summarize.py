@@ -1,41 +1,23 @@
 """The flows that work through an archive."""
 
-from pathlib import Path
-from typing import Any
 
 from prefect import flow
 from prefect.client.schemas.objects import State
-from prefect.runtime import deployment
 from prefect.states import Completed, Failed
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from vidsum.flows.cluster import dask_workers
+from vidsum.flows.deployable import Deployable, refusing_plainly
 from vidsum.flows.handoff import handed_run
 from vidsum.flows.parameters import parameters_from
 from vidsum.flows.run_view import RunView
 from vidsum.tasks.model_choice import resolve_choice
 from vidsum_core.archive.plan import plan_archive, plan_extraction
 from vidsum_core.archive.run import Account, Run
-from vidsum_core.options import Options
 from vidsum_core.settings import ArchiveOptions, ExtractOptions, SourceOptions
-from vidsum_core.video.source import is_url
 
 
-class _Deployable(Options):
-    @model_validator(mode="before")
-    @classmethod
-    def _absolute_paths(cls, values: dict[str, Any]) -> dict[str, Any]:
-        for name in ("source", "out", "store", "weights") if deployment.id else ():
-            value = values.get(name) or []
-            for path in map(str, value if isinstance(value, list) else [value]):
-                if not is_url(path) and not Path(path).expanduser().is_absolute():
-                    raise ValueError(
-                        f"{name} {path!r} must be absolute: a deployment runs in a temporary folder"
-                    )
-        return values
-
-
-class SummarizeParameters(ArchiveOptions, _Deployable):
+class SummarizeParameters(ArchiveOptions, Deployable):
     model: str | None = Field(  # type: ignore[assignment]
         None,
         description=f"{ArchiveOptions.model_fields['model'].description} "
@@ -43,11 +25,12 @@ class SummarizeParameters(ArchiveOptions, _Deployable):
     )
 
 
-class ExtractParameters(ExtractOptions, _Deployable):
+class ExtractParameters(ExtractOptions, Deployable):
     pass
 
 
 @flow(name="summarize-archive", validate_parameters=False)
+@refusing_plainly
 @parameters_from(SummarizeParameters)
 def summarize_archive(options: SummarizeParameters) -> State[Account]:
     """Summarize every video under the sources. Only new work is done, and a file that fails does so alone."""
@@ -57,6 +40,7 @@ def summarize_archive(options: SummarizeParameters) -> State[Account]:
 
 
 @flow(name="extract-features", validate_parameters=False)
+@refusing_plainly
 @parameters_from(ExtractParameters)
 def extract_features(options: ExtractParameters) -> State[Account]:
     """Fill the feature store and nothing else, as on a GPU pool. A later summarize-archive then analyses nothing."""

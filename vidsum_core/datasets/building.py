@@ -1,7 +1,7 @@
 """A data set from an archive: its labelled videos, a capped sample of the others, or both."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,6 +34,10 @@ class Plan:
     @property
     def videos(self) -> list[FoundVideo]:
         return [*self.labelled, *self.unlabelled]
+
+    def without(self, sources: Collection[str]) -> "Plan":
+        labelled = {video: rows for video, rows in self.labelled.items() if video.source not in sources}
+        return Plan(labelled, [video for video in self.unlabelled if video.source not in sources], self.notes)
 
 
 def plan_dataset(options: DatasetOptions) -> Plan:
@@ -71,7 +75,15 @@ def build_dataset(
     options: DatasetOptions, name: str = "archive", on_progress: Callable[[str], None] = lambda _: None
 ) -> Dataset:
     """Features come through the store. Copies of one file count as one video, with the labels of both."""
-    plan = plan_dataset(options)
+    return build_planned(plan_dataset(options), options, name, on_progress)
+
+
+def build_planned(
+    plan: Plan,
+    options: DatasetOptions,
+    name: str = "archive",
+    on_progress: Callable[[str], None] = lambda _: None,
+) -> Dataset:
     scores = [label.score for labels in plan.labelled.values() for label in labels]
     rest = [] if options.rest_score is None else [options.rest_score]
     scale = score_range(scores + rest) if scores else (0.0, 1.0)

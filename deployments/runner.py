@@ -1,0 +1,76 @@
+"""Registering the deployments with a Prefect API, and running their runs."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.objects import ConcurrencyLimitConfig
+from prefect.deployments.runner import RunnerDeployment
+from prefect.flows import load_flow_from_entrypoint
+from prefect.runner import Runner
+from prefect.schedules import Cron
+from prefect.states import Crashed
+from prefect.types.entrypoint import EntrypointType
+
+from vidsum.deployments.definitions import definitions
+from vidsum.deployments.schedule import RetrainSchedule
+
+_POLL_SECONDS = 2
+
+
+def deployments_for(schedule: RetrainSchedule | None) -> list[RunnerDeployment]:
+    return [_deployment(definition) for definition in definitions(schedule)]
+
+
+def run_deployments(
+    deployments: list[RunnerDeployment], on_ready: Callable[[], None], *, alone: bool
+) -> None:
+    """Until SIGTERM. `alone` says that no other runner can be using this API."""
+
+    async def serve() -> None:
+        runner = Runner("vidsum", query_seconds=_POLL_SECONDS)
+        ids = [await runner.aadd_deployment(deployment) for deployment in deployments]
+        if alone:
+            await _end_abandoned_runs(ids)
+        on_ready()
+        await runner.start()
+
+    asyncio.run(serve())
+
+
+def _deployment(definition: dict[str, Any]) -> RunnerDeployment:
+    limit = definition.get("concurrency_limit")
+    deployment = RunnerDeployment.from_flow(
+        load_flow_from_entrypoint(definition["entrypoint"]),
+        definition["name"],
+        schedules=[
+            Cron(times["cron"], timezone=times["timezone"]) for times in definition["schedules"] or ()
+        ],
+        parameters=definition.get("parameters"),
+        concurrency_limit=limit and ConcurrencyLimitConfig(**limit),
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    deployment.work_pool_name = None  # set, so that it leaves a pool that `prefect deploy` put it in
+    if limit is None:
+        # Only what is set is updated, so schedules and defaults from the UI outlast a restart.
+        deployment.model_fields_set.difference_update({"schedules", "parameters"})
+    return deployment
+
+
+async def _end_abandoned_runs(deployment_ids: list[UUID]) -> None:
+    """After a kill they would show as running for ever, and one would hold retrain's only slot."""
+    under_way = FlowRunFilter.model_validate(
+        {
+            "deployment_id": {"any_": deployment_ids},
+            "state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}},
+        }
+    )
+    async with get_client() as client:
+        for run in await client.read_flow_runs(flow_run_filter=under_way):
+            if run.work_pool_name is None:  # a worker's run may still be alive
+                await client.set_flow_run_state(
+                    run.id, Crashed(message="vidsum serve was stopped"), force=True
+                )

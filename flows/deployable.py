@@ -1,0 +1,70 @@
+"""What a flow needs when it runs as a deployment."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+from prefect import get_run_logger
+from prefect.client.schemas.objects import State
+from prefect.runtime import deployment
+from prefect.states import Failed
+from pydantic import model_validator
+
+from vidsum_core.errors import VidsumError
+from vidsum_core.evaluation.options import DRAWN_SPLITS
+from vidsum_core.options import Options
+from vidsum_core.training.options import KINDS
+from vidsum_core.video.source import is_url
+
+ResultT = TypeVar("ResultT")
+
+_PATHS = ("source", "out", "store", "weights", "dataset", "other", "scores", "labels")
+_PATHS_OR_WORDS = {"model": ("salience", *KINDS), "splits": DRAWN_SPLITS}
+
+
+def with_paths(values: dict[str, Any], change: Callable[[str, str], str]) -> dict[str, Any]:
+    """The parameters, with `change(name, path)` in the place of each relative path."""
+
+    def changed(name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [changed(name, item) for item in value]
+        if not isinstance(value, str | Path) or is_url(text := str(value)) or text.startswith("models:"):
+            return value
+        if text.lower() in _PATHS_OR_WORDS.get(name, ()):
+            return value
+        path = Path(text).expanduser()
+        return str(path) if path.is_absolute() else change(name, text)
+
+    names = {*_PATHS, *_PATHS_OR_WORDS}
+    return {name: changed(name, value) if name in names else value for name, value in values.items()}
+
+
+class Deployable(Options):
+    @model_validator(mode="before")
+    @classmethod
+    def _absolute_paths(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return with_paths(values, _refuse) if deployment.id else values
+
+
+def refusing_plainly(function: Callable[..., ResultT]) -> Callable[..., ResultT | State[Any]]:
+    """In a deployment, a `VidsumError` ends the run with its sentence and no traceback. Goes under @flow."""
+
+    @wraps(function)
+    def run(*args: Any, **kwargs: Any) -> ResultT | State[Any]:
+        try:
+            return function(*args, **kwargs)
+        except VidsumError as error:
+            if not deployment.id:
+                raise
+            get_run_logger().error("%s", error)
+            return Failed(message=str(error))
+
+    return run
+
+
+def _refuse(name: str, path: str) -> str:
+    words = f", or one of {', '.join(_PATHS_OR_WORDS[name])}" if name in _PATHS_OR_WORDS else ""
+    raise ValueError(
+        f"{name} {path!r} must be an absolute path{words}: a deployment runs in a temporary folder"
+    )

@@ -1,0 +1,119 @@
+"""Training, logging and registering a model. It needs no Prefect, so `vidsum train` starts no server."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vidsum.tasks.registry import version_uri
+from vidsum.tasks.run_log import RunLog, logged_run
+from vidsum_core.datasets.hdf5 import read_dataset
+from vidsum_core.datasets.options import listed
+from vidsum_core.datasets.values import Dataset, check_one_space
+from vidsum_core.errors import VidsumError
+from vidsum_core.evaluation.figures import shown
+from vidsum_core.evaluation.folds import Fold
+from vidsum_core.evaluation.judging import evaluate_scorer
+from vidsum_core.evaluation.results import Evaluation
+from vidsum_core.exports.text import counted
+from vidsum_core.heartbeat import locked
+from vidsum_core.home import vidsum_home
+from vidsum_core.keys import key_of
+from vidsum_core.models.card import CARD_FILE, read_card
+from vidsum_core.models.saved import TrainedModel
+from vidsum_core.training.fit import fit
+from vidsum_core.training.held_out import held_out_fold
+from vidsum_core.training.outcome import OnEpoch
+from vidsum_core.training.recipes import settings_for
+from vidsum_core.training.run_options import RegisterOptions, TrainOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    model: TrainedModel
+    label: str  # its version in the registry
+    fold: Fold
+    evaluation: Evaluation | None  # on the held-out videos, or failing those the validation ones
+
+    @property
+    def tested_on(self) -> str:
+        count = len(self.evaluation.results) if self.evaluation else 0
+        if not count or any(video.is_labelled for video in self.fold.test):
+            return counted(count, "held-out video")
+        return f"{counted(count, 'validation video')}, which flatters it"
+
+
+def read_training_data(options: TrainOptions) -> list[Dataset]:
+    """Refuses first whatever would otherwise come to light only after the training."""
+    settings_for(options.training())
+    if options.out and options.out.exists():
+        if not options.out.is_dir():
+            raise VidsumError(f"{options.out} is a file: give --out a folder")
+        if (options.out / CARD_FILE).exists():
+            _check_replaceable(options.out)
+    if not options.dataset:
+        raise VidsumError("dataset must name at least one file")
+    datasets = [read_dataset(path.expanduser(), options.space) for path in listed(options.dataset)]
+    check_one_space(datasets)
+    return datasets
+
+
+def train_and_register(
+    datasets: Sequence[Dataset], options: RegisterOptions, on_epoch: OnEpoch, out: Path | None = None
+) -> Trained:
+    """The same data and settings resume an interrupted training from its last epoch."""
+    videos = [video for dataset in datasets for video in dataset.videos]
+    fold = held_out_fold(videos, options.held_out_share, supervised=options.model != "acgan")
+    train, validation = ([video.example() for video in part] for part in (fold.train, fold.validation))
+    data = _data_facts(datasets, fold)
+    key = key_of(data, options.shaping())
+    checkpoint = vidsum_home() / "checkpoints" / f"{key}.safetensors"
+    with (
+        locked(checkpoint.with_suffix(".lock")),
+        logged_run(options.name, options.model, key, resuming=checkpoint.exists()) as log,
+    ):
+        log.settings(options.shaping() | data)
+
+        def report(epoch: int, figures: dict[str, float]) -> None:
+            log.figures(figures, epoch)
+            on_epoch(epoch, figures)
+
+        model = fit(train, validation, options.training(), on_epoch=report, checkpoint=checkpoint)
+        if out:
+            model.save(out)
+        log.settings({f"settings.{name}": value for name, value in model.card.settings.model_dump().items()})
+        log.figures({"kept_epoch": model.card.epoch})
+        evaluation, figures = _evaluate(model, fold, log)
+        version = log.register(model, options.name, {"kind": options.model} | data | figures)
+        checkpoint.unlink(missing_ok=True)
+    return Trained(model, version_uri(options.name, version), fold, evaluation)
+
+
+def epoch_line(epoch: int, figures: dict[str, float]) -> str:
+    return ", ".join(
+        [f"epoch {epoch}", *(f"{name.replace('_', ' ')} {value:.3g}" for name, value in figures.items())]
+    )
+
+
+def _check_replaceable(folder: Path) -> None:
+    try:
+        read_card(folder)
+    except VidsumError:
+        raise VidsumError(f"{folder / CARD_FILE} is not a model of vidsum's: choose another --out") from None
+
+
+def _data_facts(datasets: Sequence[Dataset], fold: Fold) -> dict[str, str]:
+    return {
+        "data": ", ".join(dataset.name for dataset in datasets),
+        "data_fingerprint": ", ".join(dataset.fingerprint for dataset in datasets),
+        "feature_space": str(datasets[0].space),
+        "videos": f"{len(fold.train)} training, {len(fold.validation)} validation, {len(fold.test)} held out",
+    }
+
+
+def _evaluate(model: TrainedModel, fold: Fold, log: RunLog) -> tuple[Evaluation | None, dict[str, str]]:
+    for part, videos in (("held_out", fold.test), ("validation", fold.validation)):
+        if any(video.is_labelled for video in videos):
+            evaluation = evaluate_scorer(model, videos, model.card.kind)
+            log.evaluation(evaluation, part)
+            return evaluation, {f"{part}_tau": shown("kendall_tau", evaluation.figures().kendall_tau)}
+    return None, {}

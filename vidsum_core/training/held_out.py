@@ -1,0 +1,26 @@
+"""The videos that no model trains on. A video's own content decides, so the answer never changes."""
+
+from collections.abc import Sequence
+
+import xxhash
+
+from vidsum_core.datasets.values import DatasetVideo
+from vidsum_core.evaluation.folds import Fold, fold_for
+
+
+def is_held_out(identity: str, share: float) -> bool:
+    """A larger share holds out every video that a smaller one does."""
+    return xxhash.xxh3_64_intdigest(f"held out {identity}".encode()) < share * 2**64
+
+
+def held_out_fold(videos: Sequence[DatasetVideo], share: float, *, supervised: bool) -> Fold:
+    """Unlabelled videos are held out too, since they may be labelled later.
+
+    If that would leave nothing to learn from, nothing is held out.
+    """
+    usable = [video for video in videos if video.is_labelled or not supervised] or videos
+    if all(is_held_out(video.identity, share) for video in usable):
+        share = 0
+    held = [video for video in videos if is_held_out(video.identity, share)]
+    rest = sorted(set(videos) - set(held), key=lambda video: (video.identity, video.name, video.key))
+    return fold_for(held, rest) if supervised else Fold(tuple(rest), (), tuple(held))

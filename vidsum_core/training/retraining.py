@@ -1,0 +1,29 @@
+"""What a retraining learns from, and whether that has changed."""
+
+from vidsum_core.datasets.labels import read_labels
+from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions, listed
+from vidsum_core.datasets.values import Dataset
+from vidsum_core.features.space import FeatureSpace
+from vidsum_core.keys import key_of
+from vidsum_core.training.run_options import RetrainOptions
+
+
+def material_for(options: RetrainOptions, space: FeatureSpace) -> DatasetOptions | None:
+    """The data set to build, or None if the model needs labels and nobody has given any yet."""
+    has_labels = any(read_labels(path) for path in listed(options.labels))
+    if options.model != "acgan":
+        if not has_labels:
+            return None
+        unlabelled = 0
+    else:
+        unlabelled = UNLABELLED_SAMPLE if options.unlabelled_videos is None else options.unlabelled_videos
+    return DatasetOptions.checked(
+        **options.model_dump(include=set(DatasetOptions.model_fields))
+        | space.model_dump(include={"backbone", "input_size", "sampling"})
+        | {"labels": options.labels if has_labels else [], "unlabelled_videos": unlabelled}
+    )
+
+
+def inputs_key(dataset: Dataset, options: RetrainOptions) -> str:
+    """Equal keys mean that nothing changed. The champion is no part of it, so a rollback is not undone."""
+    return key_of(dataset.fingerprint, options.shaping(), options.least_videos)

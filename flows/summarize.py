@@ -1,6 +1,5 @@
 """The flows that work through an archive."""
 
-
 from prefect import flow
 from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed

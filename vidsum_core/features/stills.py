@@ -16,7 +16,7 @@ from vidsum_core.atomic import atomic_path
 
 _FORMAT = b"vidsum stills 1"
 _LONGEST_WAIT_SECONDS = 1.3
-_LIKELY_CUT = 0.06
+_LIKELY_CUT = 0.04
 
 
 @dataclass(frozen=True)

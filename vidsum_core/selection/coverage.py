@@ -7,10 +7,10 @@ from vidsum_core.features.values import Floats
 from vidsum_core.selection.pieces import Piece
 from vidsum_core.selection.timeline import Timeline
 
-# A repeat keeps this share of its score, so a score three times another's always wins.
-_REPEAT_WORTH = 0.35
-_LOOK_WEIGHT = 0.5
-_TIME_WEIGHT = 0.7
+# A repeat keeps this share of its score, so a score four times another's always wins.
+_REPEAT_WORTH = 0.3
+_LOOK_WEIGHT = 0.6
+_TIME_WEIGHT = 0.95
 # Pieces further apart than this are not compared, which keeps the time linear.
 _REACH = 500
 
@@ -25,13 +25,12 @@ def discounted_scores(
     worth = np.array(
         [scores[timeline.samples_in(piece.start_seconds, piece.end_seconds)].mean() for piece in pieces]
     )
-    worth = worth.astype(np.float64) + 1e-6
+    worth = worth.astype(np.float64) + 1e-9
     looks = _looks(timeline, pieces)
     middles = np.array([piece.start_seconds + piece.duration_seconds / 2 for piece in pieces])
-    # Half the distance between parts, if they were spread evenly.
-    spread_seconds = (
-        np.mean([p.duration_seconds for p in pieces]) * timeline.duration_seconds / enough_seconds
-    )
+    # The distance between the pieces taken, if they were spread evenly, and a little more.
+    usual_seconds = np.mean([piece.duration_seconds for piece in pieces])
+    spread_seconds = 1.3 * usual_seconds * timeline.duration_seconds / enough_seconds
     freshness, taken = np.ones(len(pieces)), np.zeros(len(pieces))
     current = worth.copy()
     while enough_seconds > 0 and current.max() > 0:

@@ -18,13 +18,14 @@ _KNAPSACK_STEP_SECONDS = 0.02
 _MOST_KNAPSACK_STEPS = 20_000
 _GROWTH_SECONDS = 0.5
 _FULL_ENOUGH = 0.92
+_ROUNDING_SECONDS = 1e-5  # kept spare, so that no sum of rounded times passes the budget
 
 
 def select_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> list[Span]:
     """Never empty and never over budget."""
     parts = _everything(timeline)
     if not parts or parts[0].duration_seconds <= 0 or _total(parts) > budget_seconds + EPSILON_SECONDS:
-        parts = _best_parts(timeline, scores, budget_seconds - EPSILON_SECONDS)
+        parts = _best_parts(timeline, scores, budget_seconds - _ROUNDING_SECONDS)
     return [
         Span(
             start_seconds=round(part.start_seconds, 6),
@@ -66,7 +67,7 @@ def _best_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> li
     step = usual / math.ceil(usual / step)  # so that rounding up costs a whole piece nothing
     chosen = knapsack(
         [value * piece.duration_seconds for value, piece in zip(worth, pieces, strict=True)],
-        [math.ceil(piece.duration_seconds / step - 1e-3) for piece in pieces],
+        [math.ceil(piece.duration_seconds / step - 1e-5) for piece in pieces],
         round(budget_seconds / step),
     )
     parts = _joined(

@@ -12,8 +12,9 @@ METHOD = "shots-1"  # names the stored result, so change it with the method
 PENALTY = 1.0
 LONGEST_SHOT_SECONDS = 100
 
-_LEAST_JUMP, _LEAST_CHANGE = 0.025, 0.01
+_LEAST_JUMP, _LEAST_CHANGE = 0.015, 0.01
 _OVER_USUAL = 3.0
+_SURELY_OTHER_CONTENT = 0.5
 _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL = 0.35, 1.4
 
 
@@ -45,7 +46,9 @@ def is_hard_cut(analysis: Analysis) -> NDArray[np.bool_]:
     both = jumps * changes
     over_usual = np.where(changes > _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL, _OVER_USUAL)
     stands_out = (jumps > _OVER_USUAL * _usual_nearby(jumps)) | (both > over_usual * _usual_nearby(both))
-    return np.asarray(stands_out & (jumps > _LEAST_JUMP) & (changes > _LEAST_CHANGE))
+    return np.asarray(
+        (stands_out | (changes > _SURELY_OTHER_CONTENT)) & (jumps > _LEAST_JUMP) & (changes > _LEAST_CHANGE)
+    )
 
 
 def _content_changes(directions: Floats) -> Floats:

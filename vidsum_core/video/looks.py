@@ -42,7 +42,9 @@ class JumpMeter:
 
     def see(self, frame: av.VideoFrame, seconds: float) -> None:
         small = self._shrink.reformat(frame, 48, 28, "yuv420p", interpolation="POINT", threads=1)
-        levels = small.to_ndarray().astype(np.int16)
+        # Sorted within a few large blocks, levels change little with motion and much with a cut.
+        blocks = small.to_ndarray().reshape(6, 7, 2, 24).swapaxes(1, 2).reshape(12, -1)
+        levels = np.sort(blocks.astype(np.int16))
         if self._previous is not None:
             self._largest = max(self._largest, (float(np.abs(levels - self._previous).mean()) / 255, seconds))
         self._previous = levels

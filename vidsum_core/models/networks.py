@@ -16,7 +16,7 @@ from vidsum_core.models.adsum import Adsum
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.settings import AdsumSettings, NetworkSettings
 
-ACGAN_WHOLE_SAMPLES = 4096  # attention takes quadratic time, so a longer video is scored in windows
+ACGAN_WHOLE_SAMPLES = 2048  # attention takes quadratic time, so a longer video is scored in windows
 _SAMPLES_AT_ONCE = 4096
 _global_generator = threading.Lock()
 

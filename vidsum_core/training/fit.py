@@ -57,7 +57,9 @@ def fit(
             seed=options.seed,
             device=device_named(options.device),
             on_epoch=report,
-            checkpoint=checkpoint and Checkpoint(checkpoint, _run(train, validation, settings, options.seed)),
+            checkpoint=Checkpoint(checkpoint, _run(train, validation, settings, options.seed))
+            if checkpoint
+            else None,
         )
     card = ModelCard(
         kind=options.model,

@@ -125,7 +125,7 @@ def _acgan(options: TrainingOptions, given: dict[str, Any], feature_width: int) 
         recipe = _ACGAN_SUP_DEFAULT if supervised else _ACGAN_DEFAULT
     else:
         recipe = {"supervision_weight": int(supervised), "width": min(feature_width, _ACGAN_PAPER.width)}
-    values = _ACGAN_PAPER.model_dump() | recipe | given
+    values: dict[str, Any] = _ACGAN_PAPER.model_dump() | recipe | given
     # The width is shared among the heads, and between the two directions of the BiLSTM.
     unit = math.lcm(2, values["heads"])
     if given.get("width", 0) % unit:

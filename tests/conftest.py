@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.commands import Commands
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -35,3 +37,11 @@ def real_data():
     if not folder:
         pytest.skip("VIDSUM_TEST_DATA does not name the folder of public videos and annotations")
     return Path(folder).absolute()
+
+
+@pytest.fixture
+def commands():
+    """Runs real commands, and ends whatever they leave running."""
+    started = Commands()
+    yield started
+    started.kill_all()

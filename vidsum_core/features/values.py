@@ -37,6 +37,11 @@ class Features:
         """The backbone's output, before normalising."""
         return self.directions[rows].astype(np.float32) * self.lengths[rows, None]
 
+    def changes(self) -> Floats:
+        """For each sample, 1 - its cosine to the one before."""
+        cosines = np.einsum("ij,ij->i", self.directions[1:], self.directions[:-1], dtype=np.float32)
+        return np.concatenate([[0], 1 - cosines])
+
     def __len__(self) -> int:
         return len(self.times_seconds)
 

@@ -7,10 +7,11 @@ from vidsum_core.features.values import Floats
 from vidsum_core.selection.pieces import Piece
 from vidsum_core.selection.timeline import Timeline
 
-# A repeat keeps this share of its score, so a score four times another's always wins.
-_REPEAT_WORTH = 0.3
-_LOOK_WEIGHT = 0.6
-_TIME_WEIGHT = 0.95
+_REPEAT_WORTH = 0.2  # the least share of its score that a repeat keeps, so that a high score can win
+_LOOK_WEIGHT = 0.4
+_IDLE_WORTH = 0.6
+_LIVELY_OVER_IDLE = 2
+_MOTION_NOISE = 0.001
 # Pieces further apart than this are not compared, which keeps the time linear.
 _REACH = 500
 
@@ -25,13 +26,13 @@ def discounted_scores(
     worth = np.array(
         [scores[timeline.samples_in(piece.start_seconds, piece.end_seconds)].mean() for piece in pieces]
     )
-    worth = worth.astype(np.float64) + 1e-9
+    worth = (worth.astype(np.float64) + 1e-9) * _liveliness(timeline, pieces)
     looks = _looks(timeline, pieces)
     middles = np.array([piece.start_seconds + piece.duration_seconds / 2 for piece in pieces])
-    # The distance between the pieces taken, if they were spread evenly, and a little more.
+    # The distance between the pieces taken, if they were spread evenly.
     usual_seconds = np.mean([piece.duration_seconds for piece in pieces])
-    spread_seconds = 1.3 * usual_seconds * timeline.duration_seconds / enough_seconds
-    freshness, taken = np.ones(len(pieces)), np.zeros(len(pieces))
+    spread_seconds = usual_seconds * timeline.duration_seconds / enough_seconds
+    new_look, new_time, taken = np.ones(len(pieces)), np.ones(len(pieces)), np.zeros(len(pieces))
     current = worth.copy()
     while enough_seconds > 0 and current.max() > 0:
         best = int(current.argmax())
@@ -40,9 +41,22 @@ def discounted_scores(
         near = slice(max(0, best - _REACH), best + _REACH)
         alike = np.clip(looks[near] @ looks[best], 0, 1) ** 2
         close = np.exp(-(((middles[near] - middles[best]) / spread_seconds) ** 2))
-        freshness[near] *= (1 - _LOOK_WEIGHT * alike) * (1 - _TIME_WEIGHT * close)
-        current[near] = worth[near] * (_REPEAT_WORTH + (1 - _REPEAT_WORTH) * freshness[near])
+        new_look[near] *= 1 - _LOOK_WEIGHT * alike
+        new_time[near] = np.minimum(new_time[near], 1 - close)
+        current[near] = worth[near] * (_REPEAT_WORTH + (1 - _REPEAT_WORTH) * new_look[near] * new_time[near])
     return taken
+
+
+def _liveliness(timeline: Timeline, pieces: list[Piece]) -> Floats:
+    """A piece in which nothing moves repeats itself. The video's quietest tenth sets the mark."""
+    if timeline.features is None:
+        return np.ones(len(pieces))
+    changes = np.sqrt(np.maximum(timeline.features.changes(), 0))
+    # Each sample's change is from the one before, which for a piece's first may be of another shot.
+    within = [changes[timeline.samples_in(piece.start_seconds, piece.end_seconds)][1:] for piece in pieces]
+    motion = np.array([np.median(values) if len(values) else 1 for values in within]) + _MOTION_NOISE
+    idle = np.quantile(motion, 0.1)
+    return np.asarray(np.interp(motion, (idle, _LIVELY_OVER_IDLE * idle), (_IDLE_WORTH, 1)))
 
 
 def _looks(timeline: Timeline, pieces: list[Piece]) -> NDArray[np.float32]:

@@ -42,19 +42,13 @@ def is_hard_cut(analysis: Analysis) -> NDArray[np.bool_]:
 
     Fast motion moves pixels as much as a cut does, so the change of content counts too.
     """
-    jumps, changes = analysis.measures["jump"], _content_changes(analysis.features.directions)
+    jumps, changes = analysis.measures["jump"], analysis.features.changes()
     both = jumps * changes
     over_usual = np.where(changes > _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL, _OVER_USUAL)
     stands_out = (jumps > _OVER_USUAL * _usual_nearby(jumps)) | (both > over_usual * _usual_nearby(both))
     return np.asarray(
         (stands_out | (changes > _SURELY_OTHER_CONTENT)) & (jumps > _LEAST_JUMP) & (changes > _LEAST_CHANGE)
     )
-
-
-def _content_changes(directions: Floats) -> Floats:
-    """1 - cosine, from the sample before."""
-    cosines = np.einsum("ij,ij->i", directions[1:], directions[:-1], dtype=np.float32)
-    return np.concatenate([[0], 1 - cosines])
 
 
 def _usual_nearby(values: Floats) -> Floats:

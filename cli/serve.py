@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.print_yaml:
         print(prefect_yaml(schedule), end="")
         return 0
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     print("Starting...", file=sys.stderr)
     try:
         with running_service(options, schedule) as service:

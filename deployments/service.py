@@ -2,12 +2,13 @@
 
 import errno
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -140,6 +141,8 @@ def _own_server_environment() -> dict[str, str]:
         "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
         # In memory, a restart would forget the lease on retrain's one slot, and never free it.
         "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
+        # Prefect rounds it down to whole seconds, and spins a core on zero.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(prefect_folder() / "ui"),
@@ -148,7 +151,7 @@ def _own_server_environment() -> dict[str, str]:
 
 @contextmanager
 def _started(
-    part: str, arguments: list[object], environment: dict[str, str]
+    part: str, arguments: Sequence[object], environment: dict[str, str]
 ) -> Iterator["subprocess.Popen[bytes]"]:
     log_file = logs_folder() / f"{part}.log"
     if log_file.exists():
@@ -166,3 +169,5 @@ def _started(
         yield process
     finally:
         process.communicate()  # closes its input, on which it ends within its time of grace
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-GRACE_SECONDS = 8
+_GRACE_SECONDS = 8
 
 
 def _prefect(port: str) -> None:
@@ -57,7 +57,7 @@ def _watch(group: int) -> None:
     while os.read(0, 1024):
         pass
     os.killpg(group, signal.SIGTERM)
-    deadline = time.monotonic() + GRACE_SECONDS
+    deadline = time.monotonic() + _GRACE_SECONDS
     while os.getppid() == group and time.monotonic() < deadline:
         time.sleep(0.05)
     os.killpg(group, signal.SIGKILL)

@@ -1,5 +1,8 @@
 """What Prefect's UI shows of a training or an evaluation."""
 
+from typing import cast
+from uuid import UUID
+
 from prefect import get_run_logger
 from prefect.artifacts import create_progress_artifact, create_table_artifact, update_progress_artifact
 
@@ -18,7 +21,7 @@ def epoch_progress(options: TrainingOptions) -> OnEpoch:
     def show(epoch: int, figures: dict[str, float]) -> None:
         logger.info("%s", epoch_line(epoch, figures))
         try:
-            update_progress_artifact(progress, 100 * epoch / epochs)
+            update_progress_artifact(cast(UUID, progress), 100 * epoch / epochs)
         except Exception as error:  # the view is no reason to stop the work
             logger.warning("Cannot update the progress: %s", error)
 

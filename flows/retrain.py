@@ -20,6 +20,7 @@ from vidsum_core.datasets.values import Dataset
 from vidsum_core.errors import VidsumError
 from vidsum_core.heartbeat import locked
 from vidsum_core.home import vidsum_home
+from vidsum_core.options import Options
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.training.recipes import settings_for
 from vidsum_core.training.retraining import inputs_key, material_for
@@ -29,7 +30,14 @@ from vidsum_core.video.source import is_url
 _PATH_BYTES_A_RUN = 64 << 10  # Prefect caps a run's parameters at 512 KiB, as escaped JSON
 
 
-class RetrainParameters(RetrainOptions, Deployable):
+class _Foremost(Options):
+    """As the last base, it only puts these at the top of the UI's form."""
+
+    labels: object
+    model: object
+
+
+class RetrainParameters(RetrainOptions, Deployable, _Foremost):
     pass
 
 

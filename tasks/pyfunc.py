@@ -21,7 +21,7 @@ def save_pyfunc(model: TrainedModel, folder: Path, run_id: str) -> None:
 
     model.save(folder)
     description = Model(run_id=run_id, metadata={"feature_space": str(model.card.space)})
-    add_to_model(description, loader_module=__name__)
+    add_to_model(description, loader_module=__name__)  # type: ignore[no-untyped-call]
     description.save(str(folder / "MLmodel"))
 
 

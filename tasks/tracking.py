@@ -99,9 +99,8 @@ def _check_reachable(uri: str) -> None:
 
     try:
         if uri.startswith(("http:", "https:")):
-            http_request(
-                get_default_host_creds(uri), "/health", "GET", max_retries=0, timeout=_ANSWER_SECONDS
-            )
+            host = get_default_host_creds(uri)  # type: ignore[no-untyped-call]
+            http_request(host, "/health", "GET", max_retries=0, timeout=_ANSWER_SECONDS)  # type: ignore[no-untyped-call]
         elif uri.startswith(("postgresql", "mysql")):
             waiting = {"connect_timeout": _ANSWER_SECONDS}
             sqlalchemy.create_engine(

@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from vidsum.cli.main import main
+from vidsum.tasks.tracking import connected, mlflow_folder, tracking_uri
+from vidsum_core.datasets.hdf5 import read_dataset
+from vidsum_core.datasets.values import identity_in
+from vidsum_core.errors import VidsumError
+from vidsum_core.home import vidsum_home
+from vidsum_core.models.saved import load_model
+
+
+@pytest.fixture(scope="module")
+def trained(train):
+    return train("logged", seed=7)
+
+
+def runs_of(name):
+    with connected() as client:
+        return client.search_runs([client.get_experiment_by_name(name).experiment_id])
+
+
+def test_the_run_has_settings_data_figures_baselines_plots_and_a_model_without_pickle(trained, dataset):
+    [run] = runs_of("logged")
+    assert run.info.status == "FINISHED"
+    assert run.data.params["seed"] == "7" and "settings.ridge" in run.data.params
+    assert run.data.params["data_fingerprint"] == read_dataset(dataset).fingerprint
+    assert run.data.metrics["held_out/kendall_tau"] == trained.evaluation.figures().kendall_tau > 0.5
+    assert {"loss", "held_out/random/kendall_tau", "held_out/human/f_score_mean"} <= set(run.data.metrics)
+    folder = mlflow_folder() / "artifacts" / run.info.run_id / "artifacts"
+    assert {path.name for path in (folder / "model").iterdir()} == {
+        "MLmodel",
+        "model.json",
+        "model.safetensors",
+    }
+    assert len((folder / "held_out/videos.csv").read_text().splitlines()) == 1 + len(trained.fold.test)
+    assert len(list(folder.glob("held_out/plots/*.png"))) == len(trained.fold.test)
+    assert not Path("mlruns").exists()
+
+
+def test_it_is_tested_on_videos_that_it_never_saw(trained):
+    tested = {result.video.identity for result in trained.evaluation.results}
+    assert tested and not tested & set(map(identity_in, trained.model.card.trained_on))
+
+
+def test_an_interrupted_network_resumes_in_its_run_and_loads_through_pyfunc(train, monkeypatch):
+    def interrupt(epoch, figures):
+        if epoch == 2:
+            raise KeyboardInterrupt
+
+    settings, epochs = {"model": "adsum-m", "epochs": 3, "batch_size": 4}, []
+    with pytest.raises(KeyboardInterrupt):
+        train("resumed", interrupt, **settings)
+    assert [run.info.status for run in runs_of("resumed")] == ["KILLED"]
+    resumed = train("resumed", lambda epoch, _: epochs.append(epoch), **settings)
+    assert epochs == [3] and not list(vidsum_home().glob("checkpoints/*.safetensors"))
+    [run] = runs_of("resumed")
+    with connected() as client:
+        assert sorted(point.step for point in client.get_metric_history(run.info.run_id, "loss")) == [1, 2, 3]
+    assert resumed.model.card == train("resumed", **settings).model.card
+
+    import mlflow.pyfunc
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking_uri())
+    loaded, features = mlflow.pyfunc.load_model("models:/resumed/1"), resumed.fold.test[0].features
+    np.testing.assert_allclose(loaded.predict(features.vectors()), resumed.model.score(features), atol=1e-3)
+    for length in (1, 7, 1001):
+        assert loaded.predict(np.random.default_rng(0).random((length, 8))).shape == (length,)
+    with pytest.raises(VidsumError, match=r"shape \(samples, 8\)"):
+        loaded.predict(np.ones((5, 9)))
+
+
+def test_the_command_also_writes_a_folder_and_says_when_its_figures_flatter(dataset, tmp_path, capsys):
+    flags = "--model", "linear", "--name", "written", "--held-out-share", "0", "--out", str(tmp_path)
+    assert main(["train", str(dataset), *flags]) == 0
+    printed = capsys.readouterr().out
+    assert "Registered models:/written/1" in printed and "1 validation video, which flatters it" in printed
+    assert len(load_model(tmp_path).card.trained_on) == 6
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--out", "."], "is not a model of vidsum's"),
+        (["--out", "model.json"], "is a file"),
+        (["--name", "a/b"], "name 'a/b' must be"),
+        (["--model", "linear", "--epochs", "2"], "linear has no setting --epochs"),
+    ],
+)
+def test_bad_settings_are_refused_before_anything_is_written(
+    dataset, home, monkeypatch, capsys, flags, message
+):
+    monkeypatch.chdir(home.parent)
+    Path("model.json").write_text("mine")
+    assert main(["train", str(dataset), *flags]) == 2
+    assert message in capsys.readouterr().err
+    assert Path("model.json").read_text() == "mine" and not home.exists()

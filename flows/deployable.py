@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
+from logging import LogRecord
 from pathlib import Path
 from typing import Any, TypeVar
 
 from prefect import get_run_logger
 from prefect.client.schemas.objects import State
+from prefect.exceptions import FailedRun
+from prefect.logging import get_logger
 from prefect.runtime import deployment
 from prefect.states import Failed
 from pydantic import model_validator
@@ -52,15 +55,21 @@ def refusing_plainly(function: Callable[..., ResultT]) -> Callable[..., ResultT 
 
     @wraps(function)
     def run(*args: Any, **kwargs: Any) -> ResultT | State[Any]:
+        if not deployment.id:
+            return function(*args, **kwargs)
+        get_logger("prefect.flow_runs").addFilter(_is_news)
         try:
             return function(*args, **kwargs)
         except VidsumError as error:
-            if not deployment.id:
-                raise
             get_run_logger().error("%s", error)
             return Failed(message=str(error))
 
     return run
+
+
+def _is_news(record: LogRecord) -> bool:
+    """Prefect raises a failed state again when the run is over, and logs that as an unexpected exception."""
+    return not (record.exc_info and isinstance(record.exc_info[1], FailedRun))
 
 
 def _refuse(name: str, path: str) -> str:

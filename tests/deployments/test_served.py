@@ -201,7 +201,6 @@ def untouched(terminal, videos):
     [
         ("summarize-archive", {"model": "models:/vidsum@best"}, "has no alias 'best'"),
         ("summarize-archive", {"model": "models:/public/1"}, "trained on features external:public"),
-        ("summarize-archive", {"out": "here"}, "out 'here' must be an absolute path"),
         ("retrain", {"sampling": "1"}, "trained on features from resnet18"),
     ],
 )

@@ -84,7 +84,7 @@ def _frames(source: Path) -> list[av.VideoFrame]:
 def _card(kind: int, random: np.random.Generator) -> av.VideoFrame:
     """Black, white on black, dark on a colour, and white on a gradient, in turn."""
     colour = random.integers(60, 256, 3)
-    shade = [0, 0, 1, np.linspace(0.1, 0.6, HEIGHT)[:, None, None]][kind % 4]
+    shade = np.linspace(*[(0, 0), (0, 0), (1, 1), (0.1, 0.6)][kind % 4], num=HEIGHT)[:, None, None]
     image = Image.fromarray((np.ones((HEIGHT, WIDTH, 3)) * colour * shade).astype(np.uint8))
     if kind % 4:
         font = ImageFont.load_default(int(random.integers(14, 56)))

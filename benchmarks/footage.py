@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from vidsum_core.atomic import atomic_path
 
 Planes = tuple[NDArray[np.uint8], ...]
-_SOUND_RATE = 48_000
+SOUND_RATE = 48_000
 _MOVING_SHARE = 0.6
 _MOST_SOURCE_FRAMES = 2000
 
@@ -58,13 +58,13 @@ def film(target: Path, sources: Sequence[Path], seconds: float, encoding: Encodi
         video.width, video.height, video.bit_rate = encoding.width, encoding.height, encoding.bit_rate
         video.pix_fmt = "yuvj420p" if encoding.codec == "mjpeg" else "yuv420p"
         video.thread_count = 1
-        sound = output.add_stream("aac", _SOUND_RATE, {"aac_coder": "fast"}) if encoding.sound else None
+        sound = output.add_stream("aac", SOUND_RATE, {"aac_coder": "fast"}) if encoding.sound else None
         for index in range(round(seconds * encoding.frame_rate)):
             frame = av.VideoFrame.from_ndarray(next(pictures), format="yuv420p")
             frame.pts, frame.time_base = index, Fraction(1, encoding.frame_rate)
             output.mux(video.encode(frame))
             if sound and index % encoding.frame_rate == 0:
-                output.mux(sound.encode(_second_of_sound(index // encoding.frame_rate, random)))
+                output.mux(sound.encode(second_of_sound(index // encoding.frame_rate, random)))
         output.mux(video.encode(None))
         if sound:
             output.mux(sound.encode(None))
@@ -77,7 +77,7 @@ def _pictures(
     width, height = encoding.width, encoding.height
     grain = random.integers(0, 4, (height + 64, width + 64), np.uint8)
     while True:
-        frames = _frames(sources[random.integers(len(sources))])
+        frames = _frames(sources[int(random.integers(len(sources)))])
         count = min(len(frames), int(random.uniform(3, 12) * encoding.frame_rate))
         first = random.integers(len(frames) - count + 1)
         source_height, source_width = frames[0][0].shape
@@ -123,13 +123,13 @@ def _frames(source: Path) -> list[Planes]:
     return frames
 
 
-def _second_of_sound(second: int, random: np.random.Generator) -> av.AudioFrame:
-    tone = np.sin(2 * np.pi * random.integers(200, 800) * np.arange(_SOUND_RATE) / _SOUND_RATE)
-    samples = (0.1 * tone + random.normal(0, 0.01, (2, _SOUND_RATE))).astype(np.float32)
+def second_of_sound(second: int, random: np.random.Generator) -> av.AudioFrame:
+    tone = np.sin(2 * np.pi * random.integers(200, 800) * np.arange(SOUND_RATE) / SOUND_RATE)
+    samples = (0.1 * tone + random.normal(0, 0.01, (2, SOUND_RATE))).astype(np.float32)
     frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout="stereo")
     frame.sample_rate, frame.pts, frame.time_base = (
-        _SOUND_RATE,
-        second * _SOUND_RATE,
-        Fraction(1, _SOUND_RATE),
+        SOUND_RATE,
+        second * SOUND_RATE,
+        Fraction(1, SOUND_RATE),
     )
     return frame

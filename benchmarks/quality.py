@@ -29,10 +29,9 @@ PEOPLE_CLIP = "one-by-one-person-detection.mp4"
 PEOPLE_SECONDS = np.array([(5, 19), (22, 44), (49, 69), (73, 86), (91, 119), (123, 135)])
 CANDIDATES = [
     ("mobilenetv4_conv_small.e2400_r224_in1k", 128),
-    ("mobilenetv4_conv_small.e2400_r224_in1k", 160),
     ("resnet18.a1_in1k", 96),
     ("resnet18.a1_in1k", 128),
-    ("resnet18.a1_in1k", 224),
+    ("resnet18.a1_in1k", 160),
 ]
 PENALTIES = (0.25, 0.5, 1.0)
 
@@ -48,7 +47,7 @@ def people_versions(clip: Path, folder: Path) -> dict[str, Path]:
             options = {"preset": "ultrafast", "threads": "1"}
             stream = output.add_stream("libx264", 10, options, width=512, height=288, pix_fmt="yuv444p")
             for index, picture in enumerate(pictures):
-                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="yuv444p")
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture, np.uint8), format="yuv444p")
                 frame.pts, frame.time_base = index, Fraction(1, 10)
                 output.mux(stream.encode(frame))
             output.mux(stream.encode(None))

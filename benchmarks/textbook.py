@@ -95,12 +95,13 @@ def _summarize(
 ) -> None:
     import cv2
 
+    started = time.perf_counter()
+
     def lap(stage: str) -> None:
         nonlocal started
         times[stage] += round(1000 * (time.perf_counter() - started))
         started = time.perf_counter()
 
-    started = time.perf_counter()
     capture, vectors, count = cv2.VideoCapture(str(video)), [], 0
     while (read := capture.read())[0]:
         if count % _EVERY == 0:

@@ -29,7 +29,7 @@ def print_estimate(plan: Plan, workers: int | None) -> None:
     if plan.jobs:
         guess = estimate(plan, workers)
         print(
-            f"{counted(guess.to_analyse, 'video')} to analyse, and about {duration(guess.video_seconds)} of video in all."
+            f"About {duration(guess.video_seconds)} of video, with {counted(guess.to_analyse, 'file')} to analyse."
         )
         print(
             f"It will take about {duration(guess.wall_seconds)}, with {size(guess.out_bytes)} of disk "

@@ -23,7 +23,7 @@ def add_options(
         spec: dict[str, Any] = {"help": text.replace("%", "%%"), "default": argparse.SUPPRESS}
         if name in positional:
             nargs = "+" if many else None
-            parser.add_argument(name, metavar=name.upper(), nargs=nargs, **spec)  # type: ignore[arg-type]
+            parser.add_argument(name, metavar=name.upper(), nargs=nargs, **spec)
             continue
         if kinds == [bool]:
             spec["action"] = "store_true" if field.default is False else argparse.BooleanOptionalAction

@@ -13,7 +13,7 @@ from dask.system import CPU_COUNT
 from distributed.system import MEMORY_LIMIT
 from prefect import get_client
 from prefect.settings import PREFECT_API_URL, temporary_settings
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 from vidsum.flows.warm_start import CAN_FORK, warm_workers
 from vidsum.flows.worker_checks import check_workers
@@ -30,7 +30,7 @@ from vidsum_core.settings import SourceOptions
 
 _BYTES_A_WORKER = 1500 << 20
 _NO_WORKERS_SECONDS = 60
-_LOCAL_CONFIG = {
+_LOCAL_CONFIG: dict[str, object] = {
     "distributed.worker.multiprocessing-method": "forkserver" if CAN_FORK else "spawn",
     # A video that kills its worker is handed out again by the run, to an idle one.
     "distributed.scheduler.allowed-failures": 0,
@@ -80,7 +80,7 @@ class DaskWorkers:
         try:
             self._client = runner.client
             self._client.wait_for_workers(1, timeout=_NO_WORKERS_SECONDS)
-        except (OSError, ValueError, distributed.WorkerStartTimeoutError):
+        except (OSError, ValueError):
             raise VidsumError(
                 f"there is no Dask scheduler with workers at {options.cluster}: "
                 "start `dask scheduler` and `dask worker ADDRESS`, or leave out --cluster"

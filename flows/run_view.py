@@ -2,6 +2,8 @@
 
 import re
 import time
+from typing import cast
+from uuid import UUID
 
 from prefect import get_run_logger
 from prefect.artifacts import create_progress_artifact, create_table_artifact, update_progress_artifact
@@ -50,7 +52,9 @@ class RunView:
     def _update(self, share: float) -> None:
         self._updated_at = time.monotonic()
         try:
-            update_progress_artifact(self._progress, 100 * share, description=str(self._run.account))
+            update_progress_artifact(
+                cast(UUID, self._progress), 100 * share, description=str(self._run.account)
+            )
         except Exception as error:  # the view is no reason to stop the work
             self._logger.warning("Cannot update the progress: %s", error)
 

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import distributed
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import task_run
 from prefect.utilities.annotations import opaque
 
 from vidsum_core.archive import stages
@@ -60,8 +61,8 @@ class Assignment:
         self.job, self.guard, self.gpu_slots = job, guard, gpu_slots
 
 
-def _video_name(parameters: dict[str, Any]) -> str:
-    return str(parameters["assignment"].job.video.name)
+def _video_name() -> str:
+    return str(task_run.parameters["assignment"].job.video.name)
 
 
 @task(name="video", task_run_name=_video_name, cache_policy=NO_CACHE, persist_result=False)

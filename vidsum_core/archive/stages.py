@@ -74,8 +74,11 @@ def render_summary(job: Job, entry: Entry, summary: Summary) -> None:
 @explained
 def write_report(job: Job, entry: Entry, summary: Summary) -> None:
     """Write the page, the storyboard and the exports, and summary.json last."""
+    pause()
     analysis, folder, record = _analysis(entry), job.path, _record(job)
     files = export_files(summary, analysis.info, job.setup.options.export_formats)
+    stills = storyboard_stills(job.video.file, entry, analysis, summary.segments)
+    pause()
     files |= report_files(
         summary,
         analysis.info,
@@ -83,7 +86,7 @@ def write_report(job: Job, entry: Entry, summary: Summary) -> None:
         job.folder,
         analysis.features.times_seconds,
         stored_scores(entry, analysis, job.setup.model),
-        storyboard_stills(job.video.file, entry, analysis, summary.segments),
+        stills,
         next((name for name in _VIDEO_NAMES if name in record.files), None),
         list(files),
     )

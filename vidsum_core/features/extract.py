@@ -43,6 +43,7 @@ def extract(
             ).tobytes()
             for sample in batch:
                 stills.offer(sample.frame, sample.time_seconds, sample.look.sharpness, sample.jump)
+    pause()
     features = Features(
         np.frombuffer(times, np.float64),
         np.frombuffer(directions, np.float16).reshape(len(times) // 8, -1),

@@ -44,7 +44,7 @@ class Network(nn.Module):
 
 def build_network(space: FeatureSpace, weights: Path | None) -> Network:
     network = _googlenet(space, weights) if space.backbone == "googlenet" else _timm(space, weights)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     return network.eval().requires_grad_(False)
 
 

@@ -24,10 +24,10 @@ from vidsum_core.video.upright import PixelAspect, Upright
 MP4_OPTIONS = {"movflags": "+faststart"}
 _TICKS_A_SECOND = 90_000
 _SOUND_BIT_RATE = 96_000
-_MOST_OF_SOURCE_BIT_RATE = 1.8
+_MOST_OF_SOURCE_BIT_RATE = 1.9
 _LEAST_BITS_A_PIXEL = 0.025
 # With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
-_PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.0, "veryfast"))
+_PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
 
 
 def encode_parts(
@@ -38,7 +38,9 @@ def encode_parts(
         output = stack.enter_context(
             av.open(f"file:{target}", "w", format="mp4", container_options=MP4_OPTIONS)
         )
-        picture = _picture_stream(output, analysis, source.stamp().size_bytes, threads)
+        seconds = sum(part.duration_seconds for part in parts)
+        picture = _picture_stream(output, analysis, source.stamp().size_bytes, seconds)
+        picture.thread_count, picture.thread_type = threads, av.codec.context.ThreadType.FRAME
         sound = (
             _Sound(output, Packets(stack.enter_context(open_video(source))), parts) if video.sound else None
         )
@@ -46,7 +48,7 @@ def encode_parts(
             picture.width, picture.height, "yuv420p", PixelAspect(video.picture), deinterlace=True
         )
         frames = _retimed(PictureReader(Packets(video), analysis.frames, threads), upright, parts)
-        end_ticks = round(sum(part.duration_seconds for part in parts) * _TICKS_A_SECOND)
+        end_ticks = round(seconds * _TICKS_A_SECOND)
         durations: dict[int | None, int] = {}
 
         def mux(packets: list[av.Packet[av.VideoStream]]) -> None:
@@ -72,24 +74,25 @@ def encode_parts(
 
 
 def _picture_stream(
-    output: OutputContainer, analysis: Analysis, source_bytes: int, threads: int
+    output: OutputContainer, analysis: Analysis, source_bytes: int, seconds: float
 ) -> av.VideoStream:
     info = analysis.info
     width, height = max(2, info.width // 2 * 2), max(2, info.height // 2 * 2)
     pixels_a_second = width * height * len(analysis.frames.flags) / analysis.duration_seconds
     allowed = _MOST_OF_SOURCE_BIT_RATE * 8 * source_bytes / analysis.duration_seconds
     bits_a_pixel = max((allowed - info.has_sound * _SOUND_BIT_RATE) / pixels_a_second, _LEAST_BITS_A_PIXEL)
-    most_bit_rate = int(min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9))
+    # The encoder starts with a full buffer and may spend that too, which tells in a short summary.
+    buffer_seconds = min(1.0, seconds / 2)
+    most_bit_rate = min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9) / (1 + buffer_seconds / seconds)
     options = {
         "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if bits_a_pixel >= least),
         "crf": "21",
-        "maxrate": str(most_bit_rate),
-        "bufsize": str(most_bit_rate),
+        "maxrate": str(round(most_bit_rate)),
+        "bufsize": str(round(most_bit_rate * buffer_seconds)),
     }
     stream = output.add_stream("libx264", info.frame_rate, options)
     stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
     stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
-    stream.thread_count, stream.thread_type = threads, av.codec.context.ThreadType.FRAME
     return stream
 
 

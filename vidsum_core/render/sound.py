@@ -103,7 +103,7 @@ class SoundReader:
                 self._resampler = (kind, av.AudioResampler("s16p", "stereo", SAMPLE_RATE))
             frame.pts = None
             for resampled in self._resampler[1].resample(frame):
-                blocks.append((seconds, resampled.to_ndarray().astype(np.float32) / 32768))
+                blocks.append((seconds, (resampled.to_ndarray() / 32768).astype(np.float32)))
                 seconds += resampled.samples / SAMPLE_RATE
         return blocks
 

@@ -103,7 +103,7 @@ class Timeline:
     def exit_by(self, seconds: float, start_seconds: float) -> float:
         """The last exit up to `seconds`, for a part that begins at `start_seconds`."""
         index = np.searchsorted(self.exits_seconds, seconds + EPSILON_SECONDS) - 1
-        exit_seconds = float(self.exits_seconds[max(index, 0)])
+        exit_seconds = float(self.exits_seconds[max(int(index), 0)])
         if not self.copied and (
             exit_seconds <= start_seconds or seconds - exit_seconds > _HELD_FRAME_SECONDS
         ):

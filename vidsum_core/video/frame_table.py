@@ -16,4 +16,4 @@ class FrameTable:
     flags: NDArray[np.uint8]
 
     def times_with(self, flag: int) -> NDArray[np.float64]:
-        return self.times_seconds[self.flags & flag != 0]
+        return self.times_seconds[np.flatnonzero(self.flags & flag)]

@@ -12,6 +12,9 @@ class PyAVDecoder:
     def __init__(self, plan: SamplingPlan, threads: int) -> None:
         self._plan = plan
         self._codec = Codec(plan.packets, threads)
+        if plan.packets.video.codec == "h264":
+            # Unsmoothed B-frames barely move a feature. Unsmoothed P-frames drift, to a cosine of 0.97.
+            plan.packets.video.picture.codec_context.options["skip_loop_filter"] = "bidir"
         self._wanted_seconds: deque[float] = deque()
         self.damaged_at_seconds: float | None = None
 

@@ -59,7 +59,7 @@ class SamplingPlan:
     def frame_table(self) -> FrameTable:
         """Of the groups read so far."""
         times, order = np.unique(np.round(np.maximum(self._times, 0), 6), return_index=True)
-        return FrameTable(times, np.asarray(self._flags, np.uint8)[order])
+        return FrameTable(times.astype(np.float64), np.asarray(self._flags, np.uint8)[order])
 
     @staticmethod
     def _is_full(group: list[Timed], latest_seconds: float, size_bytes: int) -> bool:

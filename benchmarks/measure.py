@@ -1,0 +1,78 @@
+"""Timing whole processes."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pyarrow.parquet as pq
+
+_STAGES = ("analyse", "select", "render", "report")
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_seconds: float
+    cpu_seconds: float  # of the process and the children that it waited for
+    peak_bytes: int  # of the largest process, if asked for
+
+
+def run(*words: object, watch_memory: bool = False) -> Cost:
+    before, started, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
+    process = psutil.Popen([str(word) for word in words], stdout=subprocess.DEVNULL)
+    while watch_memory and process.poll() is None:
+        peak = max(peak, _largest_peak(process))
+        time.sleep(0.1)
+    if process.wait():
+        raise RuntimeError(f"{words[:4]} failed")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return Cost(time.perf_counter() - started, cpu_seconds, peak)
+
+
+def _largest_peak(process: psutil.Process) -> int:
+    """Linux keeps each process's high-water mark, so no peak falls between two looks."""
+    try:
+        statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in process.children(recursive=True)]
+        return max(
+            (1024 * int(text.split("VmHWM:")[1].split()[0]) for text in statuses if "VmHWM" in text),
+            default=0,
+        )
+    except (OSError, psutil.Error):
+        return 0
+
+
+class Vidsum:
+    """The command, with a store and an output folder that start empty."""
+
+    def __init__(self, scratch: Path) -> None:
+        shutil.rmtree(scratch, ignore_errors=True)
+        self.out, self.store = scratch / "out", scratch / "store"
+
+    def summarize(self, *words: object, one_core: bool = False, watch_memory: bool = False) -> Cost:
+        pinned = ["taskset", "-c", min(os.sched_getaffinity(0))] if one_core else []
+        command = [
+            *pinned,
+            sys.executable,
+            "-m",
+            "vidsum.cli",
+            "summarize",
+            "--out",
+            self.out,
+            "--store",
+            self.store,
+        ]
+        return run(*command, *words, watch_memory=watch_memory)
+
+    def stage_seconds(self) -> dict[str, float]:
+        table = pq.read_table(self.out / "manifest.parquet")
+        return {stage: sum(table[f"{stage}_seconds"].to_pylist()) for stage in _STAGES}
+
+
+def shares(seconds: dict[str, float]) -> str:
+    return ", ".join(f"{stage} {value / sum(seconds.values()):.0%}" for stage, value in seconds.items())

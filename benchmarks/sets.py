@@ -1,0 +1,128 @@
+"""The sets of footage that the benchmarks use. Each is made on first use, and kept in the work folder."""
+
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import av
+
+from benchmarks.footage import Encoding, camera_h264, film, site_h264
+from vidsum_core.atomic import atomic_path
+
+_720P_BIT_RATE = 2_500_000
+_HEVC = {"preset": "ultrafast", "x265-params": "keyint=120:log-level=none"}
+_KINDS = {
+    "H.264 360p": (60, site_h264(360, 800_000)),
+    "H.264 1080p": (30, site_h264(1080, 6_000_000)),
+    "H.264 4K": (10, site_h264(2160, 25_000_000)),
+    "HEVC 720p": (30, Encoding(720, 1_600_000, "libx265", _HEVC)),
+    "MJPEG 720p": (20, Encoding(720, 25_000_000, "mjpeg")),
+}
+
+
+@dataclass(frozen=True)
+class Sets:
+    sources: list[Path]
+    work: Path
+
+    def site(self, count: int) -> list[Path]:
+        """Two minutes each, with B-frames and a keyframe every 2, 5 or 8 seconds."""
+        encodings = [site_h264(720, _720P_BIT_RATE, interval) for interval in (60, 150, 250)]
+        return [
+            film(self.work / f"site/{seed:02}.mp4", self.sources, 120, encodings[seed % 3], seed)
+            for seed in range(count)
+        ]
+
+    def camera(self) -> list[Path]:
+        encoding = camera_h264(720, _720P_BIT_RATE)
+        return [
+            film(self.work / f"camera/{i:02}.mp4", self.sources, 120, encoding, 100 + i) for i in range(3)
+        ]
+
+    def half_hour(self) -> list[Path]:
+        return self.site(12) + self.camera()
+
+    def kinds(self) -> dict[str, list[Path]]:
+        others = {
+            name: [film(self.work / f"kinds/{seed}.mp4", self.sources, seconds, encoding, seed)]
+            for seed, (name, (seconds, encoding)) in enumerate(_KINDS.items(), start=200)
+        }
+        return {"H.264 720p": self.site(3), "H.264 720p, no B-frames": self.camera()[:1], **others}
+
+    def half_minute(self) -> Path:
+        return film(self.work / "half-minute.mp4", self.sources, 30, site_h264(720, _720P_BIT_RATE), 300)
+
+    def hour(self) -> Path:
+        target = self.work / "hour.mp4"
+        if not target.exists():
+            _join(self.site(30), target, 120)
+        return target
+
+    def ten_second_clips(self) -> Path:
+        """500, cut from the hour at different keyframes."""
+        folder = self.work / "clips"
+        if not (folder / "499.mp4").exists():
+            with av.open(str(self.hour())) as hour:
+                packets = hour.demux(video=0)
+                keys = [float(p.pts * p.time_base) for p in packets if p.is_keyframe and p.pts is not None]
+                keys = [seconds for seconds in keys if seconds < 3589]
+                for index in range(500):
+                    _cut(hour, keys[index * len(keys) // 500], 10, folder / f"{index:03}.mp4")
+        return folder
+
+    def small_videos(self, count: int) -> Path:
+        """Two seconds at 72p each, so that the work around a video outweighs the video."""
+        encoding = Encoding(72, 60_000, options={"preset": "ultrafast"}, frame_rate=5, sound=False)
+        for seed in range(count):
+            film(
+                self.work / f"small-{count}/{seed // 100:02}/{seed:04}.mp4",
+                self.sources,
+                2,
+                encoding,
+                count + seed,
+            )
+        return self.work / f"small-{count}"
+
+    def thin_video(self, hours: int) -> Path:
+        """72p at two frames a second: as many samples as any video of that length, for little decoding."""
+        encoding = Encoding(72, 20_000, options={"preset": "ultrafast", "g": "20"}, frame_rate=2, sound=False)
+        return film(self.work / f"thin-{hours}.mp4", self.sources, 3600 * hours, encoding, 400 + hours)
+
+
+def _join(pieces: list[Path], target: Path, seconds_each: int) -> None:
+    with atomic_path(target) as unfinished, av.open(str(unfinished), "w", format="mp4") as output:
+        for index, path in enumerate(pieces):
+            with av.open(str(path)) as piece:
+                if index == 0:
+                    for stream in piece.streams:
+                        output.add_stream_from_template(stream)
+                for packet in piece.demux():
+                    if packet.pts is not None and packet.pts >= 0:  # without the sound encoder's lead-in
+                        _copy(packet, output, index * seconds_each)
+
+
+def _cut(video: av.container.InputContainer, start_seconds: float, seconds: float, target: Path) -> None:
+    with atomic_path(target) as unfinished, av.open(str(unfinished), "w", format="mp4") as output:
+        for stream in video.streams:
+            output.add_stream_from_template(stream)
+        video.seek(round(start_seconds * av.time_base) + 1)
+        for packet in islice(video.demux(), 100 * round(seconds)):
+            if packet.pts is not None and packet.dts is not None:
+                shown, decoded = (
+                    float(stamp * packet.time_base) - start_seconds for stamp in (packet.pts, packet.dts)
+                )
+                if shown > -1e-6 and decoded < seconds:
+                    _copy(packet, output, -start_seconds)
+
+
+def _copy(
+    packet: "av.Packet[av.stream.Stream]", output: av.container.OutputContainer, shift_seconds: float
+) -> None:
+    assert packet.pts is not None and packet.dts is not None
+    shift = round(shift_seconds / packet.time_base)
+    packet.pts, packet.dts, packet.stream = (
+        packet.pts + shift,
+        packet.dts + shift,
+        output.streams[packet.stream_index],
+    )
+    output.mux(packet)

@@ -1,0 +1,143 @@
+"""Benchmarks of single stages, in this process, start-up aside."""
+
+import re
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from benchmarks.commands import Figure
+from benchmarks.measure import Vidsum, run
+from benchmarks.sets import Sets
+from benchmarks.textbook import textbook_kts
+from vidsum_core import Summary, kts, summarize
+from vidsum_core.archive.plan import plan_archive
+from vidsum_core.archive.video_work import work_on
+from vidsum_core.features.backbone import load_backbone
+from vidsum_core.features.networks import build_network
+from vidsum_core.machine import Share, usable_cores
+from vidsum_core.pipeline import analyse
+from vidsum_core.scoring.choice import choose_model
+from vidsum_core.settings import ArchiveOptions, FeatureOptions
+
+
+def analysis(sets: Sets) -> Iterator[Figure]:
+    def without_video(videos: list[Path]) -> None:
+        """As a worker does it, on one thread."""
+        place = Vidsum(sets.work / "scratch")
+        options = ArchiveOptions(source=list(map(str, videos)), out=place.out, store=place.store, video=False)
+        for job in plan_archive(options, choose_model("salience", options)).jobs:
+            if error := work_on(replace(job, share=Share(1))).row.error:
+                raise RuntimeError(error)
+
+    without_video([sets.half_minute()])
+    for name, videos in sets.kinds().items():
+        ours = _seconds(partial(without_video, videos), time.process_time)
+        playing = sum(
+            run("ffmpeg", "-v", "error", "-i", video, "-f", "null", "-").cpu_seconds for video in videos
+        )
+        target = "≤ 1×" if name.startswith("H.264") and "no B" not in name else ""
+        detail = f"{ours:.1f} and {playing:.1f} CPU seconds"
+        yield Figure(
+            f"CPU for analysis against `ffmpeg -f null`, {name}", target, f"{ours / playing:.2f}×", detail
+        )
+
+
+def extraction(sets: Sets) -> Iterator[Figure]:
+    import decord
+
+    space, videos = FeatureOptions().feature_space(), sets.site(2)
+    network = build_network(space, None).to(memory_format=torch.contiguous_format)
+
+    def plain() -> None:
+        torch.set_num_threads(usable_cores())
+        for video in videos:
+            reader = decord.VideoReader(str(video), width=network.side, height=network.side)
+            picks = range(0, len(reader), 15)
+            for first in range(0, len(picks), 32):
+                pictures = torch.from_numpy(reader.get_batch(list(picks[first : first + 32])).asnumpy())
+                network.body(((pictures.permute(0, 3, 1, 2) - network.mean) / network.spread).contiguous())
+
+    options = FeatureOptions(store=Vidsum(sets.work / "scratch").store)
+    analyse(sets.half_minute(), options)
+    ours, usual = _seconds(lambda: [analyse(video, options) for video in videos]), _seconds(plain)
+    detail = f"{ours:.1f} s and {usual:.1f} s"
+    yield Figure("feature extraction against decord and fp32", "≥ 2×", f"{usual / ours:.2f}×", detail)
+
+
+def shots(sets: Sets) -> Iterator[Figure]:
+    random = np.random.default_rng(0)
+    means = random.normal(size=(4000, 512)).astype(np.float32)
+    vectors = np.repeat(means, random.integers(4, 60, len(means)), axis=0)[:72_000]
+    vectors += 0.7 * random.standard_normal(vectors.shape, np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    if kts(vectors[:1200]).tolist() != textbook_kts(vectors[:1200]):
+        raise RuntimeError("the two differ")
+    ours = min(_seconds(lambda: kts(vectors[:1200])) for _ in range(3))
+    usual = _seconds(lambda: textbook_kts(vectors[:1200]))
+    yield Figure(
+        "KTS at 1,200 samples", "≥ 100×", f"{usual / ours:.0f}×", f"{1000 * ours:.0f} ms and {usual:.1f} s"
+    )
+    stored = vectors.astype(np.float16)
+    one, ten = (
+        min(_seconds(partial(kts, stored[:n], longest=240)) for _ in range(3)) for n in (7200, 72_000)
+    )
+    yield Figure("KTS, ten hours against one", "≤ 12×", f"{ten / one:.1f}×", f"{ten:.2f} s and {one:.3f} s")
+
+
+def fidelity(sets: Sets) -> Iterator[Figure]:
+    place, results = Vidsum(sets.work / "scratch"), []
+    for video in [videos[0] for videos in sets.kinds().values()]:
+        summary = summarize(video, out=place.out / video.parent.name, store=place.store)
+        rendered = place.out / video.parent.name / video.name / "summary.mp4"
+        rates = (
+            rendered.stat().st_size / summary.summary_seconds,
+            video.stat().st_size / summary.duration_seconds,
+        )
+        results.append((_ssim(rendered, video, summary), rates[0] / rates[1]))
+    ssims, ratios = zip(*results, strict=True)
+    yield Figure("the summary's SSIM, worst kind", "≥ 0.95", f"{min(ssims):.3f}", f"best {max(ssims):.3f}")
+    yield Figure(
+        "its bit rate over the source's, worst kind",
+        "≤ 2×",
+        f"{max(ratios):.2f}×",
+        f"best {min(ratios):.2f}×",
+    )
+
+
+def gpu(sets: Sets) -> Iterator[Figure]:
+    if not torch.cuda.is_available():
+        yield Figure("the network alone on a GPU", "≥ 10,000 a second", "not measured", "no GPU")
+        return
+    backbone = load_backbone(FeatureOptions().feature_space(), None, "cuda:0")
+    pictures = list(
+        np.random.default_rng(0).integers(0, 256, (256, backbone.side, backbone.side, 3), np.uint8)
+    )
+    backbone.vectors(pictures)
+    rate = 100 * len(pictures) / _seconds(lambda: [backbone.vectors(pictures) for _ in range(100)])
+    yield Figure(
+        "the network alone on a GPU", "≥ 10,000 a second", f"{rate:,.0f}", torch.cuda.get_device_name()
+    )
+
+
+def _ssim(rendered: Path, source: Path, summary: Summary) -> float:
+    chosen = "+".join(
+        f"between(t,{p.start_seconds - 0.002},{p.end_seconds - 0.002})" for p in summary.segments
+    )
+    same_clock = "settb=1/30,setpts=N,scale=out_range=tv,format=yuv420p"
+    graph = f"[0]{same_clock}[a];[1]select='{chosen}',{same_clock}[b];[a][b]ssim"
+    words = ["ffmpeg", "-i", str(rendered), "-i", str(source), "-an", "-lavfi", graph, "-f", "null", "-"]
+    return float(
+        re.findall(r"All:(\S+)", subprocess.run(words, capture_output=True, text=True, check=True).stderr)[0]
+    )
+
+
+def _seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    started = clock()
+    work()
+    return clock() - started

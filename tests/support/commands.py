@@ -1,0 +1,101 @@
+"""Running the real command, and watching what it leaves behind."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+
+BIN = Path(sys.executable).parent
+
+# Python runs this at the start of every process that has its folder on PYTHONPATH.
+FAULTS = """
+import ctypes, os, sys, traceback
+
+def strike(event, arguments):
+    if event != "open" or not str(arguments[0]).endswith(".mp4"):
+        return
+    if "open_video" not in [frame.f_code.co_name for frame, _ in traceback.walk_stack(sys._getframe())]:
+        return
+    name = os.path.basename(arguments[0])
+    if name.startswith("segfault"):
+        ctypes.string_at(0)
+    if name.startswith("hang"):
+        ctypes.PyDLL(None).sleep(3600)  # in native code, with the interpreter's lock held
+    if name.startswith("glutton"):
+        from vidsum_core.heartbeat import beat
+
+        kept = []
+        while len(kept) < 64:
+            kept.append(b"x" * (1 << 25))
+            beat()
+        ctypes.CDLL(None).sleep(3600)
+
+sys.addaudithook(strike)
+"""
+
+
+class Commands:
+    """Every process that these commands start inherits a mark, by which it can be found."""
+
+    def __init__(self):
+        self.mark = uuid.uuid4().hex
+
+    def start(self, program, *arguments, env=None, **options):
+        return subprocess.Popen(
+            [BIN / program, *map(str, arguments)],
+            env=os.environ
+            | {"VIDSUM_TEST_MARK": self.mark}
+            | {key: str(value) for key, value in (env or {}).items()},
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+            | options,
+        )
+
+    def summarize(self, *arguments, **options):
+        process = self.start("vidsum", "summarize", *arguments, **options)
+        stdout, stderr = process.communicate(timeout=600)
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def alive(self):
+        return [
+            process
+            for process in psutil.process_iter(["environ", "status"])
+            if (process.info["environ"] or {}).get("VIDSUM_TEST_MARK") == self.mark
+            and process.info["status"] != psutil.STATUS_ZOMBIE
+        ]
+
+    def kill_all(self):
+        for process in self.alive():
+            try:
+                process.kill()
+            except psutil.NoSuchProcess:
+                continue
+        wait_until(lambda: not self.alive())
+
+
+def with_faults(folder):
+    """An environment in which opening segfault*.mp4, hang*.mp4 or glutton*.mp4 as a video does just that."""
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(FAULTS)
+    return {"PYTHONPATH": folder}
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -39,7 +39,7 @@ def budget(sets: Sets) -> Iterator[Figure]:
     for share in ("15%", "25%"):
         walls.append(vidsum.summarize(*videos, "--no-video", "--budget", share).wall_seconds)
         works.append(sum(vidsum.stage_seconds().values()))
-    detail = f"the stages took {works[1]:.1f} s and {works[0]:.0f} s; the commands {walls[1]:.1f} s and {walls[0]:.0f} s"
+    detail = f"stages {works[1]:.1f} s and {works[0]:.0f} s; commands {walls[1]:.1f} s and {walls[0]:.0f} s"
     yield Figure("another budget, `--no-video`, start-up aside", "< 5%", f"{works[1] / works[0]:.1%}", detail)
 
 

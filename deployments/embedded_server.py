@@ -7,11 +7,12 @@ import sys
 import threading
 import time
 
+import uvicorn
+
 from vidsum.deployments.prefect_api import prefect_folder
 from vidsum_core.heartbeat import locked
 
-# Longer than the recorder's flush interval, so that the last task runs reach the database.
-_LAST_FLUSH_SECONDS = 0.7
+_STOP_SECONDS = 4
 _SETTINGS = {
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
@@ -46,27 +47,29 @@ async def _migrate() -> None:
     await (await database.engine()).dispose()
 
 
-def _exit_when_input_closes(serving: threading.Event) -> None:
+def _stop_when_input_closes(servers: list[uvicorn.Server]) -> None:
     while os.read(0, 1024):
         pass
-    time.sleep(_LAST_FLUSH_SECONDS * serving.is_set())
+    for server in servers:
+        server.should_exit = True  # an orderly stop writes the last task runs
+        time.sleep(_STOP_SECONDS)
     os._exit(0)
 
 
 def main(port: int) -> None:
     os.environ.update(_SETTINGS)
-    serving = threading.Event()
-    threading.Thread(target=_exit_when_input_closes, args=[serving], daemon=True).start()
-    gc.disable()  # collecting during the imports finds nothing, and takes a fifth of the start
-    import uvicorn
+    servers: list[uvicorn.Server] = []
+    threading.Thread(target=_stop_when_input_closes, args=[servers], daemon=True).start()
+    gc.disable()  # collecting during the imports finds nothing, and slows them
     from prefect.server.api.server import create_app
 
     prepare_database()
     app = create_app(ephemeral=True, final=True)
     gc.freeze()
     gc.enable()
-    serving.set()
-    uvicorn.run(app, host="127.0.0.1", port=port, log_level="error")
+    servers.append(uvicorn.Server(uvicorn.Config(app, "127.0.0.1", port, log_level="error")))
+    servers[0].run()
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,8 @@ def server_environment() -> dict[str, str]:
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "500",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
-        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.5",
+        # Prefect rounds this down to whole seconds, and at zero it spins.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "2",
     }
 
 
@@ -94,7 +95,7 @@ def _check_reachable(url: str) -> None:
 
 
 def _wait_for_history() -> None:
-    """The server writes task runs in batches, and would lose the last one if it were stopped at once."""
+    """Events and logs leave this process in the background, and must reach the server before it stops."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

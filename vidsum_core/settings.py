@@ -12,7 +12,7 @@ from vidsum_core.options import Options
 from vidsum_core.selection.budget import Budget
 
 DEFAULT_BACKBONE = "resnet18.a1_in1k"
-DEFAULT_INPUT_SIZE = 128
+DEFAULT_INPUT_SIZE = 96
 DEFAULT_SAMPLING = "2"
 EXPORTS = ("otio", "edl", "xml", "vtt", "csv")
 

@@ -25,8 +25,8 @@ def stored(tmp_path, home):
 
 def test_duckdb_and_pandas_read_the_store_as_one_table(stored, home):
     paths, analyses = stored
-    query = "select source, count(*), max(len(direction)), min(feature_space) "
-        "from read_parquet(?) group by 1 order by 1"
+    columns = "source, count(*), max(len(direction)), min(feature_space)"
+    query = f"select {columns} from read_parquet(?) group by 1 order by 1"
     rows = duckdb.execute(query, [str(home / "store/features/*/*.parquet")]).fetchall()
     assert rows == [(str(path), 4, 512, str(analyses[0].features.space)) for path in paths]
     table = pd.read_parquet(home / "store/features")

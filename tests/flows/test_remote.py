@@ -35,7 +35,8 @@ def s3(tmp_path, commands):
     }
     commands.start(
         weed, "server", "-s3", f"-dir={tmp_path / 'weed'}", f"-s3.config={tmp_path / 's3.json'}",
-        "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16", "-master.telemetry=false", "-s3.port.iceberg=0",
+        "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16", "-master.telemetry=false",
+        "-s3.port.iceberg=0",
         *(f"-{name}={port}" for name, port in ports.items()), cwd=tmp_path, **QUIET,
     )  # fmt: skip
     wait_until(lambda: is_listening(ports["s3.port"]))

@@ -13,7 +13,7 @@ from vidsum_core.video.probe import probe
 _MOST_PROBED = 60
 # Measured with the default settings on H.264, on one core of a recent server.
 _ANALYSIS_SECONDS_A_PIXEL = 1.1e-9
-_ANALYSIS_SECONDS_A_SAMPLE = 0.008
+_ANALYSIS_SECONDS_A_SAMPLE = 0.006
 _RENDER_SECONDS_A_PIXEL = 6e-9
 _SECONDS_A_VIDEO = 0.15
 _START_SECONDS = 8

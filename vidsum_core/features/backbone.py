@@ -28,7 +28,7 @@ class Backbone:
     def __init__(self, run: Callable[[Tensor], Tensor], side: int, device: torch.device) -> None:
         self._run, self.side, self._device = run, side, device
         # On a CPU, a batch whose activations stay in the cache is the fastest.
-        self.batch_size = 256 if device.type == "cuda" else max(4, 32 * 128**2 // side**2)
+        self.batch_size = 256 if device.type == "cuda" else max(4, 16 * 128**2 // side**2)
 
     def vectors(self, pictures: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
         """(n, side, side, 3) RGB to (n, width). Running out of memory halves the batch from then on."""

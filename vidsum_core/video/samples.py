@@ -70,7 +70,7 @@ class SampledVideo:
                 if is_sample:
                     [small] = shrink.convert(picture.frame)
                     pixels = _rgb(square, small)
-                    look = Look.of(pixels if self._side == _LOOK_SIDE else _rgb(glance, small))
+                    look = Look.of(_rgb(glance, small))
                     last_seconds = seconds
                     beat(min(1.0, seconds / info.declared_seconds) if info.declared_seconds else None)
                     yield Sample(seconds, pixels, small, look, *jumps.take())

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 import time
@@ -23,11 +22,6 @@ def eventually(find, what):
     return found
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 class Terminal:
     """A folder and an environment. `prefect` and `vidsum` are those beside this Python."""
 
@@ -43,12 +37,13 @@ class Terminal:
             **environment,
         }
 
+    def _call(self, words, environment):
+        place = {"cwd": self.folder, "env": self.environment | environment}
+        return {"args": list(map(str, words)), "stdin": subprocess.DEVNULL} | place
+
     def run(self, *words, status=0, **environment):
         done = subprocess.run(
-            list(map(str, words)),
-            cwd=self.folder,
-            env=self.environment | environment,
-            stdin=subprocess.DEVNULL,
+            **self._call(words, environment),
             capture_output=True,
             text=True,
             timeout=PATIENCE_SECONDS,
@@ -62,10 +57,7 @@ class Terminal:
         log = self.folder / f"{name}.log"
         with log.open("w") as file:
             process = subprocess.Popen(
-                list(map(str, words)),
-                cwd=self.folder,
-                env=self.environment | environment,
-                stdin=subprocess.DEVNULL,
+                **self._call(words, environment),
                 stdout=file,
                 stderr=file,
             )
@@ -107,7 +99,12 @@ class Api:
         self.url = url
 
     def call(self, method, path, **body):
-        response = httpx.request(method, self.url + path, json=body or None, timeout=60, trust_env=False)
+        def answer():
+            response = httpx.request(method, self.url + path, json=body or None, timeout=60, trust_env=False)
+            # The server says 503 while SQLite is busy, and Prefect's own client then tries again too.
+            return None if response.status_code == 503 else response
+
+        response = eventually(answer, path)
         assert response.is_success, response.text
         return response.json() if response.content else None
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.deployments.scenes import HELD_OUT_SHARE, write_labels
-from tests.deployments.servers import Api, Terminal, eventually, free_port
+from tests.deployments.scenes import HELD_OUT_SHARE, Video, write_labels
+from tests.deployments.servers import Api, Terminal, eventually
+from tests.support.commands import free_port
 from vidsum.deployments.prefect_api import is_up
 from vidsum_core.summary import Summary
 
@@ -45,7 +46,9 @@ def test_a_worker_runs_the_deployments_of_prefect_yaml(terminal, videos):
         terminal.folder / "out",
         Api(terminal.environment["PREFECT_API_URL"]),
     )
-    write_labels(terminal.folder / "labels.csv", videos)
+    broken = Video(terminal.folder / "broken.mp4", wanted=0, held_out=False)
+    broken.path.write_bytes(b"no video")
+    write_labels(terminal.folder / "labels.csv", [*videos, broken])
     terminal.run("prefect", "work-pool", "create", "vidsum", "--type", "process")
     terminal.run("prefect", "deploy", "--all", "--prefect-file", Path(__file__).parents[2] / "prefect.yaml")
     assert len(api.call("POST", "/deployments/filter", limit=10)) == 5
@@ -53,10 +56,15 @@ def test_a_worker_runs_the_deployments_of_prefect_yaml(terminal, videos):
     worker = "prefect", "worker", "start", "--pool", "vidsum"
     with terminal.running("worker", *worker, PREFECT_WORKER_QUERY_SECONDS="1"):
         learning = {"model": "linear", "held_out_share": HELD_OUT_SHARE, "least_videos": 3, "workers": 2}
-        run = api.finish("retrain", source=archive, labels=terminal.folder / "labels.csv", **learning)
+        sources = [str(archive), str(broken.path)]
+        run = api.finish("retrain", source=sources, labels=terminal.folder / "labels.csv", **learning)
         assert run["state"]["message"].startswith("models:/vidsum/1 was promoted")
         [extraction] = api.runs("extract-features", "COMPLETED")
-        assert extraction["parent_task_run_id"] and f"{len(videos)} done" in extraction["state"]["message"]
+        assert (
+            extraction["parent_task_run_id"]
+            and f"{len(videos)} done, 0 reused, 1 failed" in extraction["state"]["message"]
+        )
+        eventually(lambda: "Left out" in str(api.of_run("logs", run)), "the warning about the broken video")
         places = "-p", f"source={videos[0].path}", "-p", f"out={out}"
         terminal.run("prefect", "deployment", "run", "summarize-archive/default", *places, "--watch")
     assert (out / videos[0].path.name / "summary.mp4").exists()

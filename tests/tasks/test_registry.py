@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.deployments.servers import free_port
+from tests.support.commands import free_port
 from vidsum.cli.main import main
 from vidsum.tasks import tracking
 from vidsum.tasks.registry import default_champion, resolve_model

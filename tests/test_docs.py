@@ -43,8 +43,8 @@ def test_links_lead_somewhere(page):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.name)
 def test_commands_run(page, tmp_path, home, real_data):
-    for seed in range(2):
-        write_clip(tmp_path / f"videos/{seed}.mp4", Clip(seconds=12, first_number=seed))
+    for seed, name in enumerate(["rome", "paris"]):
+        write_clip(tmp_path / f"videos/{name}.mp4", Clip(seconds=12, first_number=seed))
     write_small_dataset(real_data, tmp_path / "dataset.h5")
     env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "VIDSUM_TEST_DATA": str(real_data)}
     for language, code in blocks_of(page):

@@ -141,8 +141,6 @@ def _own_server_environment() -> dict[str, str]:
         "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
         # In memory, a restart would forget the lease on retrain's one slot, and never free it.
         "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
-        # Prefect rounds it down to whole seconds, and spins a core on zero.
-        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(prefect_folder() / "ui"),

@@ -77,10 +77,10 @@ def test_the_bilstm_equals_torchs_own():
 class FirstFeature(nn.Linear):
     def __init__(self):
         super().__init__(1, 1)
-        self.shapes = []
+        self.lengths = []
 
     def forward(self, rows, real):
-        self.shapes.append(tuple(real.shape))
+        self.lengths += real.sum(1).tolist()
         return rows[..., 0]
 
 
@@ -98,4 +98,4 @@ def test_windows_put_every_score_back_in_its_place(length, window):
 def test_acgan_scores_a_video_whole_up_to_its_limit(length, windows):
     network = FirstFeature()
     network_scores(network, settings_for(brief("acgan")), Inputs(planted(0, length).features, "raw"))
-    assert network.shapes == [(1, ACGAN_WHOLE_SAMPLES)] * windows
+    assert network.lengths == [ACGAN_WHOLE_SAMPLES] * windows

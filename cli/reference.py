@@ -29,7 +29,8 @@ def settings_page() -> str:
 
 
 def _sections(parser: argparse.ArgumentParser) -> Iterator[str]:
-    rows, inner = [], []
+    rows = []
+    inner: list[argparse.ArgumentParser] = []
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
             inner += action.choices.values()

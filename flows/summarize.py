@@ -56,8 +56,8 @@ def _work_through(run: Run, options: SourceOptions) -> State[Account]:
     finally:
         run.write_manifest()
     view.finish()
-    account = run.account
-    message = f"{account}, with {run.plan.setup.model.label}"
+    account, setup = run.account, run.plan.setup
+    message = f"{account}, with {setup.model.label if setup.out else setup.model.space}"
     if account.not_tried or not account.done + account.reused:
         return Failed(message=f"{message}: {account.failed[-1].error}")
     return Completed(message=message, data=account)

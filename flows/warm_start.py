@@ -7,7 +7,7 @@ import threading
 
 CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 _STAGE_MODULES = [
-    "vidsum.tasks.video",
+    "vidsum.flows.summarize",
     "vidsum.flows.worker_setup",
     "prefect.task_engine",
     "prefect_dask",

@@ -3,23 +3,19 @@
 import os
 import re
 import subprocess
-import sys
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 
+from tests.support.commands import BIN, wait_until
+
 PATIENCE_SECONDS = 600
 
 
 def eventually(find, what):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (found := find()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.5)
-    return found
+    return wait_until(find, PATIENCE_SECONDS, what, pause_seconds=0.5)
 
 
 class Terminal:
@@ -28,7 +24,7 @@ class Terminal:
     def __init__(self, folder, **environment):
         self.folder = folder
         self.environment = os.environ | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
             "VIDSUM_HOME": str(folder / "home"),
             "PREFECT_HOME": str(folder / "prefect-home"),
             "DO_NOT_TRACK": "1",

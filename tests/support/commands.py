@@ -84,11 +84,12 @@ def with_faults(folder):
     return {"PYTHONPATH": folder}
 
 
-def wait_until(condition, seconds=180):
+def wait_until(find, seconds=180, what="it", pause_seconds=0.02):
     deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+    while not (found := find()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(pause_seconds)
+    return found
 
 
 def free_port():

@@ -71,7 +71,7 @@ def evaluate(
 def _cross_validated(
     options: EvaluateOptions, datasets: Sequence[Dataset], on_progress: Callable[[str], None]
 ) -> tuple[Tests, Iterator[Prediction]]:
-    from vidsum_core.evaluation.cross_validation import cross_validate  # loads torch
+    from vidsum_core.evaluation.cross_validation import cross_validate
 
     check_one_space(datasets)
     folds = plan_folds(options, datasets)
@@ -116,7 +116,7 @@ def _saved(folder: Path, tests: Tests, device: str, notes: list[str]) -> Scorer:
             f"The model was trained on {len(seen)} of these {len(videos)} videos ({some_of(seen)}), so the "
             f"figures flatter it. Cross-validate with --model {card.kind}, or test on other videos."
         )
-    from vidsum_core.models.saved import load_model  # loads torch
+    from vidsum_core.models.saved import load_model
 
     return load_model(folder, device)
 

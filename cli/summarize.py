@@ -33,9 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
         print_estimate(plan, options.workers)
         return 0
     work = Run(plan, options.stall_seconds)
+    work.check_writable()
     try:
         if plan.jobs:
-            work.check_writable()
             _work_through(work, options)
     finally:
         interrupt = signal.signal(

@@ -78,9 +78,8 @@ def prefect_api(meanwhile_import: str = "prefect") -> Iterator[str]:
             stack.close()
         stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
         _check_reachable(url)
+        stack.callback(_send_what_is_left)
         yield url
-        if embedded and url == embedded.url:
-            _wait_for_history()
 
 
 def _check_reachable(url: str) -> None:
@@ -94,8 +93,8 @@ def _check_reachable(url: str) -> None:
             )
 
 
-def _wait_for_history() -> None:
-    """Events and logs leave this process in the background, and must reach the server before it stops."""
+def _send_what_is_left() -> None:
+    """Events and logs leave in the background. Once the server has stopped, they would hold up the exit."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

@@ -48,9 +48,9 @@ def extract_features(options: ExtractParameters) -> State[Account]:
 
 def _work_through(run: Run, options: SourceOptions) -> State[Account]:
     view = RunView(run)
+    run.check_writable()
     try:
         if run.plan.jobs:
-            run.check_writable()
             with dask_workers(run.plan, options) as workers:
                 run.work(workers)
     finally:

@@ -25,10 +25,10 @@ class SingleWorker:
         self.cores_each = self.cores_a_machine = usable_cores()
         self.pool = _new_pool()
 
-    def submit(self, job: Job, guard: Guard) -> Future[Outcome]:
-        result: Future[Outcome] = Future()
+    def submit(self, batch: list[Job], guard: Guard) -> Future[list[Outcome]]:
+        result: Future[list[Outcome]] = Future()
 
-        def settle(done: Future[Outcome]) -> None:
+        def settle(done: Future[list[Outcome]]) -> None:
             if result.set_running_or_notify_cancel():
                 if error := done.exception():
                     result.set_exception(WorkerLostError() if isinstance(error, BrokenProcessPool) else error)
@@ -36,10 +36,10 @@ class SingleWorker:
                     result.set_result(done.result())
 
         try:
-            submitted = self.pool.submit(guard.run, job, work_on)
+            submitted = self.pool.submit(_work, batch, guard)
         except BrokenProcessPool:
             self.pool = _new_pool()
-            submitted = self.pool.submit(guard.run, job, work_on)
+            submitted = self.pool.submit(_work, batch, guard)
         submitted.add_done_callback(settle)
         return result
 
@@ -54,6 +54,10 @@ def single_worker(plan: Plan) -> Iterator[SingleWorker]:
         for child in multiprocessing.active_children():
             child.kill()
         worker.pool.shutdown()
+
+
+def _work(batch: list[Job], guard: Guard) -> list[Outcome]:
+    return [guard.run(job, work_on) for job in batch]
 
 
 def _new_pool() -> ProcessPoolExecutor:

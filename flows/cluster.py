@@ -17,7 +17,7 @@ from prefect_dask.task_runners import DaskTaskRunner
 
 from vidsum.flows.warm_start import CAN_FORK, warm_workers
 from vidsum.flows.worker_checks import check_workers
-from vidsum.tasks.video import Assignment, VideoFailedError, process_video
+from vidsum.tasks.video import Assignment, process_batch
 from vidsum_core.archive.faults import explain
 from vidsum_core.archive.guard import Guard
 from vidsum_core.archive.job import Job, Outcome
@@ -111,20 +111,20 @@ class DaskWorkers:
                 )
         return max(1, min(self._count, self._most or self._count))
 
-    def submit(self, job: Job, guard: Guard) -> Future[Outcome]:
-        submitted = self._runner.submit(process_video, {"assignment": Assignment(job, guard, self.gpu_slots)})
-        result: Future[Outcome] = Future()
+    def submit(self, batch: list[Job], guard: Guard) -> Future[list[Outcome]]:
+        submitted = self._runner.submit(
+            process_batch, {"assignment": Assignment(batch, guard, self.gpu_slots)}
+        )
+        result: Future[list[Outcome]] = Future()
 
         def settle(_: object) -> None:
             with suppress(InvalidStateError):  # the run has stopped waiting
                 try:
                     result.set_result(submitted.result())
-                except VideoFailedError as failed:
-                    result.set_result(failed.outcome)
                 except (distributed.KilledWorker, distributed.client.FutureCancelledError):
                     result.set_exception(WorkerLostError())
                 except Exception as error:
-                    result.set_result(failure(job, explain(error)))
+                    result.set_result([failure(job, explain(error)) for job in batch])
 
         submitted.wrapped_future.add_done_callback(settle)
         return result

@@ -38,8 +38,8 @@ _STAGES = stages.Stages(
 )
 
 
-class VideoFailedError(VidsumError):
-    """Marks the video's task as failed, and carries the outcome to the flow."""
+class _VideoFailedError(VidsumError):
+    """Marks the video's task as failed, and carries the outcome past it."""
 
     def __init__(self, outcome: Outcome) -> None:
         super().__init__(outcome)
@@ -57,19 +57,31 @@ def gpu_slot(slots: dict[object, int]) -> int:
 class Assignment:
     """A plain class, since Prefect and Dask would both search a dataclass's every field for futures."""
 
-    def __init__(self, job: Job, guard: Guard, gpu_slots: dict[object, int]) -> None:
-        self.job, self.guard, self.gpu_slots = job, guard, gpu_slots
+    def __init__(self, batch: list[Job], guard: Guard, gpu_slots: dict[object, int]) -> None:
+        self.batch, self.guard, self.gpu_slots = batch, guard, gpu_slots
 
 
 def _video_name() -> str:
-    return str(task_run.parameters["assignment"].job.video.name)
+    return str(task_run.parameters["job"].video.name)
 
 
 @task(name="video", task_run_name=_video_name, cache_policy=NO_CACHE, persist_result=False)
-def process_video(assignment: Assignment) -> Outcome:
-    """Take one video through its stages, in this worker."""
-    job = replace(assignment.job, share=Share(assignment.job.share.threads, gpu_slot(assignment.gpu_slots)))
-    outcome = assignment.guard.run(job, lambda job: work_on(job, _STAGES))
+def process_video(job: Job, guard: Guard) -> Outcome:
+    """Take one video through its stages."""
+    outcome = guard.run(job, lambda job: work_on(job, _STAGES))
     if outcome.row.status == "failed":
-        raise VideoFailedError(outcome)
+        raise _VideoFailedError(outcome)
     return outcome
+
+
+@task(name="batch", cache_policy=NO_CACHE, persist_result=False)
+def process_batch(assignment: Assignment) -> list[Outcome]:
+    """One video, or a few short ones in turn, in this worker."""
+    outcomes, slot = [], gpu_slot(assignment.gpu_slots)
+    for job in assignment.batch:
+        try:
+            placed = replace(job, share=Share(job.share.threads, slot))
+            outcomes.append(process_video(opaque(placed), opaque(assignment.guard)))  # type: ignore[call-overload]
+        except _VideoFailedError as failed:
+            outcomes.append(failed.outcome)
+    return outcomes

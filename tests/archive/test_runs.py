@@ -28,9 +28,9 @@ SHORT = Clip(seconds=2, sound=None)
 class InProcess:
     count = cores_each = cores_a_machine = 1
 
-    def submit(self, job, guard):
+    def submit(self, batch, guard):
         future = Future()
-        future.set_result(work_on(job))
+        future.set_result([work_on(job) for job in batch])
         return future
 
 

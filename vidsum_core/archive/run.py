@@ -4,13 +4,13 @@ import shutil
 import tempfile
 import time
 import uuid
-from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from vidsum_core.archive.backlog import Backlog, weight
 from vidsum_core.archive.faults import explain
 from vidsum_core.archive.folders import claim_folder
 from vidsum_core.archive.guard import Guard
@@ -23,7 +23,6 @@ from vidsum_core.errors import VidsumError
 from vidsum_core.machine import Share
 
 _MOST_THREADS = 16
-_MOST_LOSSES = 8
 _TICK_SECONDS = 0.5
 _MANIFEST_SECONDS = 15.0
 _ANALYSIS_SHARE = 0.7  # of a video's work, for the progress shown
@@ -42,7 +41,7 @@ class Workers(Protocol):
     cores_each: int
     cores_a_machine: int
 
-    def submit(self, job: Job, guard: Guard) -> Future[Outcome]: ...
+    def submit(self, batch: list[Job], guard: Guard) -> Future[list[Outcome]]: ...
 
 
 @dataclass
@@ -72,9 +71,10 @@ class Run:
         )
         self.on_progress: list[Callable[[float], None]] = []  # told the share of the work that is done
         self.on_outcome: list[Callable[[Outcome], None]] = []
-        self._stall_seconds = stall_seconds
+        self._stall_seconds, self._backlog = stall_seconds, Backlog(plan.jobs)
+        self._flush_at = time.monotonic() + _MANIFEST_SECONDS
         self._touched: dict[str, Row | None] = dict.fromkeys(plan.unlisted)
-        self._total_bytes = self._left_bytes = sum(map(_weight, plan.jobs))
+        self._total_bytes = self._left_bytes = sum(map(weight, plan.jobs))
 
     def check_writable(self) -> None:
         """Before anything is started."""
@@ -91,40 +91,19 @@ class Run:
                 ) from None
 
     def work(self, workers: Workers) -> None:
-        """Only as many videos are handed out as there are workers, however many wait."""
-        # Long videos go first, so that none is left to run alone at the end.
-        waiting, losses = deque(sorted(self.plan.jobs, key=_weight, reverse=True)), Counter[str]()
-        running: dict[Future[Outcome], Job] = {}
-        flush_at = time.monotonic() + _MANIFEST_SECONDS
+        """Only as many batches are handed out as there are workers, however many videos wait."""
+        running: dict[Future[list[Outcome]], list[Job]] = {}
         with self._guard() as guard:
             try:
-                while waiting or running:
-                    count = workers.count
-                    while waiting and len(running) < count:
-                        job = waiting.popleft()
-                        try:
-                            job = self._ready(job, workers)
-                            running[workers.submit(job, guard)] = job
-                        except OSError as error:
-                            self._settle(job, failure(job, explain(error)), waiting)
+                while self._backlog or running:
+                    while self._backlog and len(running) < workers.count:
+                        if batch := self._next_batch(workers):
+                            running[workers.submit(batch, guard)] = batch
                     for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
-                        job = running.pop(future)
-                        try:
-                            self._settle(job, future.result(), waiting)
-                        except WorkerLostError:
-                            losses[job.video.source] += 1
-                            if losses[job.video.source] < _MOST_LOSSES:
-                                waiting.appendleft(job)
-                            else:
-                                self._settle(
-                                    job, failure(job, VidsumError("its workers kept dying")), waiting
-                                )
-                    self._report_progress(guard, list(running.values()))
-                    if (started := time.monotonic()) > flush_at:
-                        self._flush_midway(list(running.values()))
-                        flush_at = time.monotonic() + max(
-                            _MANIFEST_SECONDS, 50 * (time.monotonic() - started)
-                        )
+                        self._collect(future, running.pop(future))
+                    under_way = [job for batch in running.values() for job in batch]
+                    self._report_progress(guard, under_way)
+                    self._flush_now_and_then(under_way)
             finally:
                 for future in running:
                     future.cancel()
@@ -138,29 +117,48 @@ class Run:
                 raise explain(error) from None
             self._touched.clear()
 
-    def _flush_midway(self, running: list[Job]) -> None:
+    def _flush_now_and_then(self, under_way: list[Job]) -> None:
+        """Seldom enough that a large manifest takes no more than 2% of the time."""
+        if (started := time.monotonic()) > self._flush_at:
+            with suppress(VidsumError):  # the last write will say so, if the fault lasts
+                self.write_manifest()
+                self._touched = dict.fromkeys(job.folder for job in under_way)
+            self._flush_at = time.monotonic() + max(_MANIFEST_SECONDS, 50 * (time.monotonic() - started))
+
+    def _next_batch(self, workers: Workers) -> list[Job]:
+        batch = []
+        for job in self._backlog.take(workers.count):
+            try:
+                batch.append(self._ready(job, workers))
+            except OSError as error:
+                self._settle(job, failure(job, explain(error)))
+        return batch
+
+    def _collect(self, future: Future[list[Outcome]], batch: list[Job]) -> None:
         try:
-            self.write_manifest()
-        except VidsumError:
-            return  # the last write will say so, if the fault lasts
-        self._touched = dict.fromkeys(job.folder for job in running)
+            for job, outcome in zip(batch, future.result(), strict=True):
+                self._settle(job, outcome)
+        except WorkerLostError:
+            for job in batch:
+                if not self._backlog.put_back(job):
+                    self._settle(job, failure(job, VidsumError("its workers kept dying")))
 
     def _ready(self, job: Job, workers: Workers) -> Job:
         """A video gets the share of a machine's cores that it has of the work left, so a long one uses them all."""
-        fair = round(workers.cores_each * workers.count * _weight(job) / self._left_bytes)
+        fair = round(workers.cores_each * workers.count * weight(job) / self._left_bytes)
         threads = min(max(fair, workers.cores_each), workers.cores_a_machine, _MOST_THREADS)
         folder = job.folder if job.setup.out is None else claim_folder(job.setup.out, job.video, job.folder)
         self._touched[folder] = None
         return replace(job, folder=folder, share=Share(threads))
 
-    def _settle(self, job: Job, outcome: Outcome, waiting: deque[Job]) -> None:
+    def _settle(self, job: Job, outcome: Outcome) -> None:
         account, row = self.account, outcome.row
-        self._left_bytes -= _weight(job)
+        self._left_bytes -= weight(job)
         self._touched[job.folder] = row if row.status == "failed" else None
         account.not_tried -= 1
         if row.status == "failed":
             account.failed.append(row)
-        elif outcome.reused:
+        elif outcome.reused and not self._backlog.was_lost(job):
             account.reused += 1
         else:
             account.done += 1
@@ -168,12 +166,12 @@ class Run:
             account.summary_seconds += row.summary_seconds or 0
         account.partial += [row] * (row.status == "partial")
         if outcome.stops_run:
-            waiting.clear()
+            self._backlog.clear()
         for listener in self.on_outcome:
             listener(outcome)
 
     def _report_progress(self, guard: Guard, running: list[Job]) -> None:
-        under_way = sum(_ANALYSIS_SHARE * guard.share_analysed(job) * _weight(job) for job in running)
+        under_way = sum(_ANALYSIS_SHARE * guard.share_analysed(job) * weight(job) for job in running)
         for listener in self.on_progress:
             listener(1 - (self._left_bytes - under_way) / self._total_bytes)
 
@@ -187,7 +185,3 @@ class Run:
             yield Guard(notes, self._stall_seconds)
         finally:
             shutil.rmtree(notes, ignore_errors=True)
-
-
-def _weight(job: Job) -> int:
-    return job.video.stamp.size_bytes + 1

@@ -62,13 +62,15 @@ class Assignment:
 
 
 def _video_name() -> str:
-    return str(task_run.parameters["job"].video.name)
+    return str(task_run.parameters["assignment"].batch[task_run.parameters["index"]].video.name)
 
 
 @task(name="video", task_run_name=_video_name, cache_policy=NO_CACHE, persist_result=False)
-def process_video(job: Job, guard: Guard) -> Outcome:
+def process_video(assignment: Assignment, index: int) -> Outcome:
     """Take one video through its stages."""
-    outcome = guard.run(job, lambda job: work_on(job, _STAGES))
+    job = assignment.batch[index]
+    job = replace(job, share=Share(job.share.threads, gpu_slot(assignment.gpu_slots)))
+    outcome = assignment.guard.run(job, lambda job: work_on(job, _STAGES))
     if outcome.row.status == "failed":
         raise _VideoFailedError(outcome)
     return outcome
@@ -77,11 +79,10 @@ def process_video(job: Job, guard: Guard) -> Outcome:
 @task(name="batch", cache_policy=NO_CACHE, persist_result=False)
 def process_batch(assignment: Assignment) -> list[Outcome]:
     """One video, or a few short ones in turn, in this worker."""
-    outcomes, slot = [], gpu_slot(assignment.gpu_slots)
-    for job in assignment.batch:
+    outcomes = []
+    for index in range(len(assignment.batch)):
         try:
-            placed = replace(job, share=Share(job.share.threads, slot))
-            outcomes.append(process_video(opaque(placed), opaque(assignment.guard)))  # type: ignore[call-overload]
+            outcomes.append(process_video(assignment, index))
         except _VideoFailedError as failed:
             outcomes.append(failed.outcome)
     return outcomes

@@ -10,12 +10,14 @@ from vidsum_core.report.archive_page import archive_page
 pytestmark = pytest.mark.slow
 
 # What Firefox does: each file has a storage of its own, whether it is opened or framed.
+# The real storage is left untouched until the page uses it: this early, Chromium may hand out an empty one.
 STORAGE_PER_FILE = """if (location.protocol === "file:") {
-  const real = localStorage, own = location.pathname + "|";
-  const keys = () => Object.keys(real).flatMap((key) => (key.startsWith(own) ? key.slice(own.length) : []));
+  const getter = Object.getOwnPropertyDescriptor(window, "localStorage").get;
+  const real = () => getter.call(window), own = location.pathname + "|";
+  const keys = () => Object.keys(real()).flatMap((key) => (key.startsWith(own) ? key.slice(own.length) : []));
   const calls = {
-    getItem: (key) => real.getItem(own + key),
-    setItem: (key, value) => real.setItem(own + key, value),
+    getItem: (key) => real().getItem(own + key),
+    setItem: (key, value) => real().setItem(own + key, value),
   };
   const described = () => ({ enumerable: true, configurable: true });
   const value = new Proxy(calls, { ownKeys: keys, getOwnPropertyDescriptor: described });

@@ -1,6 +1,7 @@
 """Running the real command, and watching what it leaves behind."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -48,6 +49,8 @@ class Commands:
     def start(self, program, *arguments, env=None, **options):
         return subprocess.Popen(
             [BIN / program, *map(str, arguments)],
+            # A background job inherits an ignored SIGINT, and would pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             env=os.environ
             | {"VIDSUM_TEST_MARK": self.mark}
             | {key: str(value) for key, value in (env or {}).items()},

@@ -114,11 +114,12 @@ def test_a_slightly_better_shot_does_not_take_the_whole_summary():
     assert {shots_in(part, shot_of)[0] for part in select(analysis, scores, 18)} == {0, 1, 2, 3}
 
 
-def test_high_scores_keep_every_goal_though_they_look_alike():
+@pytest.mark.parametrize(("high", "low"), [(0.9, 0.2), (0.75, 0.3)])
+def test_high_scores_keep_every_goal_though_they_look_alike(high, low):
     goals = list(range(1, 16, 2))
     looks = [1 if shot in goals else shot for shot in range(17)]
     analysis, shot_of = analysis_of([96 if shot in goals else 1200 for shot in range(17)], looks=looks)
-    parts = select(analysis, np.where(np.isin(shot_of[:: RATE // 2], goals), 0.9, 0.2), 34)
+    parts = select(analysis, np.where(np.isin(shot_of[:: RATE // 2], goals), high, low), 34)
     assert set(goals) <= {shot for part in parts for shot in shots_in(part, shot_of)}
 
 

@@ -29,7 +29,6 @@ def case(request, tmp_path_factory):
 
 
 def assert_true_times(case, samples):
-    assert number_in(samples[0].pixels) == case.first_shown
     for sample in samples:
         true_seconds = case.frame_seconds[number_in(sample.pixels)] + case.lead_seconds
         assert sample.time_seconds == pytest.approx(true_seconds, abs=0.002)
@@ -37,6 +36,7 @@ def assert_true_times(case, samples):
 
 def test_each_sample_has_the_time_of_its_picture(case):
     assert_true_times(case, case.samples)
+    assert number_in(case.samples[0].pixels) == case.first_shown
     assert case.video.problem is None
     shown = case.frame_seconds[case.first_shown :]
     assert case.video.frames.times_seconds == pytest.approx(shown + case.lead_seconds, abs=0.002)
@@ -53,7 +53,7 @@ def test_keyframe_scan_is_neither_dense_nor_blind(case):
     samples = list(SampledVideo(case.source, "keyframes", 96))
     assert_true_times(case, samples)
     assert len(samples) <= case.video.duration_seconds / 2 + 2
-    assert np.diff([*(sample.time_seconds for sample in samples), case.video.duration_seconds]).max() < 12
+    assert np.diff([0, *(sample.time_seconds for sample in samples), case.video.duration_seconds]).max() < 12
 
 
 def test_decord_is_right_or_refuses_by_name(case):

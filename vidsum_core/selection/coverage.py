@@ -7,7 +7,8 @@ from vidsum_core.features.values import Floats
 from vidsum_core.selection.pieces import Piece
 from vidsum_core.selection.timeline import Timeline
 
-_REPEAT_WORTH = 0.2  # the least share of its score that a repeat keeps, so that a high score can win
+# The least share of its score that a repeat keeps, by how many times the median its score is.
+_OVER_MEDIAN, _REPEAT_WORTH = (1.6, 3.0), (0.2, 0.8)
 _LOOK_WEIGHT = 0.4
 _IDLE_WORTH = 0.6
 _LIVELY_OVER_IDLE = 2
@@ -26,6 +27,7 @@ def discounted_scores(
     worth = np.array(
         [scores[timeline.samples_in(piece.start_seconds, piece.end_seconds)].mean() for piece in pieces]
     )
+    kept = np.interp(worth / (np.median(worth) + 1e-9), _OVER_MEDIAN, _REPEAT_WORTH)
     worth = (worth.astype(np.float64) + 1e-9) * _liveliness(timeline, pieces)
     looks = _looks(timeline, pieces)
     middles = np.array([piece.start_seconds + piece.duration_seconds / 2 for piece in pieces])
@@ -43,7 +45,7 @@ def discounted_scores(
         close = np.exp(-(((middles[near] - middles[best]) / spread_seconds) ** 2))
         new_look[near] *= 1 - _LOOK_WEIGHT * alike
         new_time[near] = np.minimum(new_time[near], 1 - close)
-        current[near] = worth[near] * (_REPEAT_WORTH + (1 - _REPEAT_WORTH) * new_look[near] * new_time[near])
+        current[near] = worth[near] * (kept[near] + (1 - kept[near]) * new_look[near] * new_time[near])
     return taken
 
 

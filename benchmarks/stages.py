@@ -76,10 +76,13 @@ def shots(sets: Sets) -> Iterator[Figure]:
     vectors = np.repeat(means, random.integers(4, 60, len(means)), axis=0)[:72_000]
     vectors += 0.7 * random.standard_normal(vectors.shape, np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    if kts(vectors[:1200]).tolist() != textbook_kts(vectors[:1200]):
+    options = FeatureOptions(store=sets.work / "store")
+    real = np.concatenate([analyse(video, options).features.vectors() for video in sets.site(5)])[:1200]
+    real /= np.linalg.norm(real, axis=1, keepdims=True)
+    if kts(real).tolist() != textbook_kts(real):
         raise RuntimeError("the two differ")
-    ours = min(_seconds(lambda: kts(vectors[:1200])) for _ in range(3))
-    usual = _seconds(lambda: textbook_kts(vectors[:1200]))
+    ours = min(_seconds(lambda: kts(real)) for _ in range(3))
+    usual = _seconds(lambda: textbook_kts(real))
     yield Figure(
         "KTS at 1,200 samples", "≥ 100×", f"{usual / ours:.0f}×", f"{1000 * ours:.0f} ms and {usual:.1f} s"
     )

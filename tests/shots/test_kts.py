@@ -65,6 +65,12 @@ def test_equals_the_full_table(seed):
     assert kts(vectors).tolist() == textbook_kts(unit(vectors))
 
 
+@pytest.mark.parametrize("lengths", [[30, 9, 50, 21] * 5, [20, 400, 30, 100], [550]])
+def test_shots_within_and_beyond_the_first_narrow_band(lengths):
+    vectors = planted(lengths, 0.8, 0)
+    assert kts(vectors).tolist() == textbook_kts(unit(vectors))
+
+
 @pytest.mark.parametrize("changes", [1, 4, 11])
 def test_agrees_with_ruptures(changes):
     vectors = planted([20, 7, 31, 12, 25], 1.5, changes)
@@ -90,7 +96,7 @@ def test_long_input_in_half_precision_finds_the_planted_shots():
         (np.full((5, 2), np.nan), {}, "finite"),
         (np.ones((5, 2)), {"shots": 6}, "cannot be cut into 6 shots"),
         (np.ones((5, 2)), {"shortest": 3, "longest": 4}, "cannot be cut"),
-        (np.ones((100_000, 1)), {}, "set a lower `longest`"),
+        (np.ones((100_000, 1)), {"shortest": 2}, "set a lower `longest`"),
     ],
 )
 def test_refuses(vectors, options, message):

@@ -32,7 +32,8 @@ class Setup:
     @property
     def failure_key(self) -> str:
         """The settings that decide whether a file can be read at all."""
-        return key_of(_OUTPUT_VERSION, self.options.model_dump(include={"decoder", "video", "lossless"}))
+        names = {"decoder", "video", "lossless", *["budget"] * self.options.lossless}
+        return key_of(_OUTPUT_VERSION, self.options.model_dump(include=names), self.model.space.model_dump())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import astuple
 from itertools import islice
 
@@ -24,15 +24,15 @@ from vidsum_core.video.source import SourceFile
 def extract(
     source: SourceFile, entry: Entry, options: FeatureOptions, share: Share, stills: StillWriter
 ) -> Analysis:
-    # The decoder has most of the work, and torch slows badly when its threads must share cores.
     pause()
-    torch.set_num_threads(max(1, share.threads // 2))
     backbone = load_backbone(entry.space, options.weights, torch_device(options.device, share.gpu_slot))
     beat()
     video = SampledVideo(source, entry.space.sampling, backbone.side, options.decoder, share.threads)
     # These grow in place, where a list of arrays would be held twice when joined.
     times, directions, lengths, measures = bytearray(), bytearray(), bytearray(), bytearray()
-    with closing(_batches_ahead(iter(video), backbone.batch_size)) as batches:
+    # The decoder has most of the work, and torch slows badly when its threads must share cores.
+    batches = _batches_ahead(iter(video), backbone.batch_size)
+    with _torch_threads(max(1, share.threads // 2)), closing(batches):
         for batch in batches:
             direction, length = split_vectors(backbone.vectors([sample.pixels for sample in batch]))
             directions += direction.astype(np.float16).tobytes()
@@ -59,6 +59,16 @@ def extract(
         np.frombuffer(measures, MEASURES),
         video.frames,
     )
+
+
+@contextmanager
+def _torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def _batches_ahead(samples: Iterator[Sample], size: int) -> Generator[list[Sample]]:

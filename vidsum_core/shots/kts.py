@@ -12,6 +12,7 @@ over prices, with bounds, needs about a dozen passes where the usual table needs
 
 import heapq
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,9 +20,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from vidsum_core.errors import VidsumError
 from vidsum_core.features.values import Floats
-from vidsum_core.shots.partition import partition_at_price, partition_into, scatter_band
+from vidsum_core.shots.partition import partition_at_price, partition_into, scatter_band, total_scatter
 
 _TOLERANCE = 1e-9
+_FIRST_WIDTH = 128
 
 
 def kts(
@@ -54,8 +56,19 @@ def kts(
         raise VidsumError(
             f"{count} samples cannot be cut into {number}shots of {shortest} to {longest} samples"
         )
-    band = scatter_band(vectors, shortest, longest)
-    return _search_hull(band, penalty) if shots is None else partition_into(band, shots)
+    if shots is not None:
+        return partition_into(scatter_band(vectors, shortest, longest), shots)
+    # A narrow band nearly always does, and the passes tell for certain when it does not.
+    for width in [_FIRST_WIDTH] * (shortest == 1 and longest > 4 * _FIRST_WIDTH) + [longest]:
+        band = scatter_band(vectors, shortest, width)
+        whole = total_scatter(vectors) if longest == count else math.inf
+        with suppress(_OutgrownError):
+            return _search_hull(band, whole, penalty, may_widen=width < longest)
+    raise AssertionError
+
+
+class _OutgrownError(Exception):
+    pass
 
 
 @dataclass(frozen=True, order=True)
@@ -66,14 +79,16 @@ class _Corner:
     points: NDArray[np.int64] = field(compare=False)
 
 
-def _search_hull(band: Floats, penalty: float) -> NDArray[np.int64]:
+def _search_hull(band: Floats, whole_scatter: float, penalty: float, may_widen: bool) -> NDArray[np.int64]:
     count = len(band)
 
     def objective(changes: float, scatter: float) -> float:
         return scatter + (penalty * changes / 2 * (math.log(count / changes) + 1) if changes > 0 else 0)
 
     def corner(price: float) -> _Corner:
-        points, scatter = partition_at_price(band, price)
+        points, scatter, outgrown = partition_at_price(band, price)
+        if outgrown and may_widen:
+            raise _OutgrownError
         return _Corner(len(points), scatter, price, points)
 
     def bound(few: _Corner, many: _Corner) -> float:
@@ -85,8 +100,9 @@ def _search_hull(band: Floats, penalty: float) -> NDArray[np.int64]:
     def rank(candidate: _Corner) -> tuple[float, int]:
         return round(objective(candidate.changes, candidate.scatter), 9), candidate.changes
 
-    few, many = corner(count + 1.0), corner(0.0)  # no scatter exceeds n
-    best = min(few, many, key=rank)
+    # An optimum with m > 0 is the corner whose price is the penalty's slope at m, which is steepest at 1.
+    few, many = corner(penalty / 2 * math.log(count)), corner(0.0)
+    best = min(_Corner(0, whole_scatter, math.inf, np.empty(0, np.int64)), few, many, key=rank)
     gaps = [(bound(few, many), few, many)]
     while gaps and gaps[0][0] < rank(best)[0] + _TOLERANCE:
         _, few, many = heapq.heappop(gaps)

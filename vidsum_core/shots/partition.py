@@ -30,9 +30,9 @@ def scatter_band(vectors: NDArray[Any], shortest: int, longest: int) -> Floats:
     band = np.full((count, longest), np.inf, precision)
     sums = np.zeros((2, longest + 1))
     fill = _runner(_fill_band, count)
-    unit = np.empty((0, vectors.shape[1]), precision)
+    unit = np.empty((0, vectors.shape[1]), np.result_type(vectors.dtype, np.float32))
     for first in range(0, count, _BLOCK):
-        block = vectors[first : first + _BLOCK].astype(precision)
+        block = vectors[first : first + _BLOCK].astype(unit.dtype)
         if not np.isfinite(block).all():
             raise VidsumError("features must be finite, and these hold NaN or infinity")
         unit = np.concatenate([unit[-longest:], split_vectors(block)[0]])
@@ -41,14 +41,25 @@ def scatter_band(vectors: NDArray[Any], shortest: int, longest: int) -> Floats:
     return band
 
 
-def partition_at_price(band: Floats, price: float) -> tuple[NDArray[np.int64], float]:
-    """The change points that minimise scatter + price * their number, and their scatter."""
-    lengths = _runner(_last_lengths, len(band))(band, price)
+def total_scatter(vectors: NDArray[Any]) -> float:
+    """Of all the samples as one shot."""
+    total, count = np.zeros(vectors.shape[1]), 0
+    for first in range(0, len(vectors), _BLOCK):
+        unit, lengths = split_vectors(vectors[first : first + _BLOCK].astype(np.float64))
+        total, count = total + unit.sum(axis=0), count + np.count_nonzero(lengths)
+    return float(count - total @ total / len(vectors))
+
+
+def partition_at_price(band: Floats, price: float) -> tuple[NDArray[np.int64], float, bool]:
+    """The change points that minimise scatter + price * their number, their scatter, and whether shots
+    longer than the band's might have done better.
+    """
+    lengths, outgrown = _runner(_last_lengths, len(band))(band, price)
     ends = [len(band)]
     while ends[-1]:
         ends.append(ends[-1] - lengths[ends[-1] - 1])
     edges = np.array(ends[::-1], np.int64)
-    return edges[1:-1], float(band[edges[1:] - 1, np.diff(edges) - 1].sum(dtype=np.float64))
+    return edges[1:-1], float(band[edges[1:] - 1, np.diff(edges) - 1].sum(dtype=np.float64)), outgrown
 
 
 def partition_into(band: Floats, shots: int) -> NDArray[np.int64]:
@@ -78,17 +89,22 @@ def _fill_band(rows: Floats, gram: Floats, sums: Floats) -> None:
         rows[row, :reach] = sums[0, 1 : reach + 1] - sums[1, 1 : reach + 1] / np.arange(1, reach + 1)
 
 
-def _last_lengths(band: Floats, price: float) -> NDArray[np.int64]:
+def _last_lengths(band: Floats, price: float) -> tuple[NDArray[np.int64], bool]:
     count, longest = band.shape
     best = np.zeros(count + 1)  # stored backwards, so that both operands below are read forwards
     totals = np.empty(longest)
     lengths = np.empty(count, np.int64)
+    may_prune, reach, outgrown = np.isfinite(band[0, 0]), 0, False
     for last in range(count):
-        reach, at = min(last + 1, longest), count - last
+        outgrown |= reach == longest
+        reach, at = min(reach + 1, longest), count - last
         np.add(best[at : at + reach], band[last, :reach], totals[:reach])
         choice = totals[:reach].argmin()
         best[at - 1], lengths[last] = totals[choice] + price, choice + 1
-    return lengths
+        # Splitting a shot never adds scatter, so a start that loses to a new shot here loses for good (PELT).
+        while may_prune and totals[reach - 1] > best[at - 1]:
+            reach -= 1
+    return lengths, outgrown
 
 
 def _runner(function: Callable[..., Any], count: int) -> Callable[..., Any]:

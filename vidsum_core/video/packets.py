@@ -23,7 +23,7 @@ _ONLY_DECODE_TIMES = {"avi", "asf", "mpeg", "h264", "hevc", "m4v", "mpegvideo"}
 _SPLICED = {"mpegts", "mpeg", "live_flv", "wtv"}
 _LEAP_SECONDS = 10.0
 _STEP_BACK_SECONDS = 0.25
-_MOST_WAITING_SOUND = 500
+_MOST_WAITING_SOUND = 100
 
 
 @dataclass(slots=True)
@@ -76,7 +76,7 @@ class Packets:
         """After a jump the sound takes the picture's correction, so the two stay together."""
         assert self.video.sound is not None
         tick = float(self.video.sound.time_base or 1)
-        waiting: deque[av.Packet[Any]] = deque(maxlen=_MOST_WAITING_SOUND)
+        waiting: deque[av.Packet[Any]] = deque()
         stretch, expected = 0, None
         for packet in self._all():
             if packet.stream_index == self.video.sound.index:
@@ -91,7 +91,12 @@ class Packets:
                     latest = len(self._shifts_ticks) - 1
                     pause = step >= 0 and self._near_picture(seconds)
                     if stretch == latest and expected is not None and not pause:
-                        break
+                        if len(waiting) < _MOST_WAITING_SOUND:
+                            break
+                        # The picture has not jumped, so this is a fault of the sound alone.
+                        if not self._near_picture(seconds):
+                            waiting.popleft()
+                            continue
                     stretch = latest
                 duration = (waiting[0].duration or 0) * tick
                 expected = seconds + duration

@@ -46,7 +46,7 @@ def total_scatter(vectors: NDArray[Any]) -> float:
     total, count = np.zeros(vectors.shape[1]), 0
     for first in range(0, len(vectors), _BLOCK):
         unit, lengths = split_vectors(vectors[first : first + _BLOCK].astype(np.float64))
-        total, count = total + unit.sum(axis=0), count + np.count_nonzero(lengths)
+        total, count = total + unit.sum(axis=0), count + int(np.count_nonzero(lengths))
     return float(count - total @ total / len(vectors))
 
 

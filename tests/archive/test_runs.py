@@ -127,6 +127,13 @@ def test_only_new_work_is_done(archive):
     assert str(kept) not in archive.hashed
 
 
+def test_a_video_is_done_by_the_run_that_finished_it_however_often_it_is_handed_out(archive):
+    options = ArchiveOptions(source=str(archive.add("a.mp4")), out=archive.out)
+    [ours], [theirs] = (plan_archive(options, choose_model("salience", options)).jobs for _ in range(2))
+    assert [work_on(job).reused for job in (ours, ours, theirs)] == [False, False, True]
+    assert len(archive.rendered) == 1
+
+
 def test_an_archive_in_a_new_place_keeps_its_folders(archive):
     archive.add("a.mp4")
     archive.run()

@@ -51,8 +51,7 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(tmp_path, h
         doomed.kill()
     assert len(finished(out)) < 16
     stdout, stderr = process.communicate(timeout=600)
-    # The killed worker may have finished a video without reporting it.
-    assert stdout.startswith(("16 done, 0 reused, 1 failed", "15 done, 1 reused, 1 failed")), stderr
+    assert stdout.startswith("16 done, 0 reused, 1 failed"), stdout + stderr
     assert "crashed" in rows_of(out).error["segfault.mp4"]
     assert_equal_to_a_clean_run(out, videos, tmp_path / "clean")
 

@@ -23,9 +23,10 @@ class Backlog:
 
     def take(self, workers: int) -> list[Job]:
         """The next batch. A video whose worker has died once goes alone."""
-        most = min(_MOST_A_BATCH, len(self) // (_BATCHES_A_WORKER * workers))
+        was_lost = self._waiting[0].video.source in self._losses
+        most = 1 if was_lost else min(_MOST_A_BATCH, len(self) // (_BATCHES_A_WORKER * workers))
         batch = [self._waiting.popleft()]
-        while len(batch) < most and sum(map(weight, batch)) < _BATCH_BYTES and not self.was_lost(batch[0]):
+        while len(batch) < most and sum(map(weight, batch)) < _BATCH_BYTES:
             batch.append(self._waiting.popleft())
         return batch
 
@@ -35,9 +36,6 @@ class Backlog:
         if again := self._losses[job.video.source] < _MOST_LOSSES:
             self._waiting.appendleft(job)
         return again
-
-    def was_lost(self, job: Job) -> bool:
-        return job.video.source in self._losses
 
     def clear(self) -> None:
         self._waiting.clear()

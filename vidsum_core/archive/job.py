@@ -1,5 +1,6 @@
 """One video's work as a worker receives it, and what comes back."""
 
+import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Setup:
     options: SummaryOptions
     model: ModelChoice
     out: Path | None  # None when only features are wanted
+    run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
     def settings_key(self) -> str:
@@ -52,5 +54,5 @@ class Job:
 @dataclass(frozen=True)
 class Outcome:
     row: Row
-    reused: bool = False
+    reused: bool = False  # another run has finished it since this one was planned
     stops_run: bool = False  # every other video would fail the same way

@@ -22,6 +22,7 @@ class Record(BaseModel):
     files: dict[str, int | None] = {}  # sizes; None while one is being written
     render_key: str | None = None  # what shaped the video and keyframe files
     settings_key: str | None = None  # set last, once everything for these settings is in place
+    run_id: str | None = None  # of the run that set it
     failure_key: str | None = None  # set if this file fails with these settings, whenever it is tried
     row: Row | None = None
 

@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
@@ -158,7 +157,7 @@ class Run:
         account.not_tried -= 1
         if row.status == "failed":
             account.failed.append(row)
-        elif outcome.reused and not self._backlog.was_lost(job):
+        elif outcome.reused:
             account.reused += 1
         else:
             account.done += 1
@@ -177,10 +176,8 @@ class Run:
 
     @contextmanager
     def _guard(self) -> Iterator[Guard]:
-        running = self.plan.setup.options.store_folder / "running"
-        running.mkdir(parents=True, exist_ok=True)
-        notes = running / uuid.uuid4().hex
-        notes.mkdir()
+        notes = self.plan.setup.options.store_folder / "running" / self.plan.setup.run_id
+        notes.mkdir(parents=True)
         try:
             yield Guard(notes, self._stall_seconds)
         finally:

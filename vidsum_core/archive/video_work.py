@@ -84,7 +84,8 @@ def _summarized(job: Job, stages: "Stages") -> Outcome:
         explained(job.video.file.stamp)(),
     )
     if record.row and is_finished(job, record, stamp):
-        return Outcome(record.row, reused=True)
+        # A worker of this very run may have finished it, and died before it could say so.
+        return Outcome(record.row, reused=record.run_id != job.setup.run_id)
     entry = timed("analyse", lambda: stages.extract(job))
     summary = timed("select", lambda: stages.select(job, entry))
     # From here to the last line, the folder says that it is unfinished.
@@ -95,7 +96,7 @@ def _summarized(job: Job, stages: "Stages") -> Outcome:
     timed("render", lambda: stages.render(job, entry, summary))
     timed("report", lambda: stages.report(job, entry, summary))
     record = read_record(job.path) or record
-    record.settings_key = job.setup.settings_key
+    record.settings_key, record.run_id = job.setup.settings_key, job.setup.run_id
     record.row = Row.model_validate(
         {
             "path": summary.source,

@@ -5,10 +5,11 @@ import torchvision
 from safetensors.torch import save_file
 
 from vidsum_core import VidsumError
-from vidsum_core.features.backbone import Backbone, load_backbone, torch_device
+from vidsum_core.features.backbone import Backbone, load_backbone
 from vidsum_core.features.networks import build_network
 from vidsum_core.features.space import FeatureSpace
 from vidsum_core.settings import FeatureOptions
+from vidsum_core.torch_setup import torch_device
 from vidsum_core.video.samples import SampledVideo
 from vidsum_core.video.source import SourceFile
 

@@ -20,6 +20,7 @@ MPEG2 = Clip("mpg", "mpeg2video", {"bf": "2", "g": "12"}, sound="mp2")
 VPX = {"deadline": "realtime", "cpu-used": "8", "g": "30"}
 BT2020 = {"color_primaries": 9, "colorspace": 9}
 TS = H264.but(suffix="ts")
+FLV_HEADER_BYTES = 13
 GAPS = tuple(
     round(t, 3) for t in (*np.arange(0, 2, 0.04), 2.5, 4.1, *np.arange(4.2, 5, 0.1), *np.arange(9, 11, 0.02))
 )
@@ -88,7 +89,8 @@ JOINED = {
     "size changes": (HALF.but(start_seconds=10), HALF.but(first_number=75, start_seconds=13, size=(128, 64))),
 }
 TRIMMED = "trimmed by stream copy"
-NAMES = [*CLIPS, *JOINED, TRIMMED]
+NEW_HEADERS = "encoding changes in flv"
+NAMES = [*CLIPS, *JOINED, TRIMMED, NEW_HEADERS]
 
 
 @dataclass
@@ -109,6 +111,14 @@ def make(name, folder):
         ]
         (folder / "clip.ts").write_bytes(b"".join(halves))
         return Awkward(folder / "clip.ts", TS, TS.frame_seconds)
+    if name == NEW_HEADERS:
+        half = H264.but(suffix="flv", seconds=3, sound=None, options=X264 | {"bf": "0", "g": "10"})
+        other = half.but(first_number=75, start_seconds=3, options=half.options | {"coder": "cavlc"})
+        first, second = (
+            write_clip(folder / f"half{i}.flv", c).read_bytes() for i, c in enumerate((half, other))
+        )
+        (folder / "clip.flv").write_bytes(first + second[FLV_HEADER_BYTES:])
+        return Awkward(folder / "clip.flv", half, H264.frame_seconds)
     with av.open(write_clip(folder / "whole.mp4")) as whole, av.open(folder / "clip.mp4", "w") as trimmed:
         streams = [trimmed.add_stream_from_template(stream) for stream in whole.streams]
         for packet in whole.demux():

@@ -12,7 +12,15 @@ from vidsum_core.video.frame_table import COPY_END, COPY_START
 from vidsum_core.video.samples import SampledVideo
 from vidsum_core.video.source import SourceFile
 
-DECORD_REFUSES = {"av1", "hlg", "pq", "turned and mirrored", "no duration", awkward.TRIMMED}
+DECORD_REFUSES = {
+    "av1",
+    "hlg",
+    "pq",
+    "turned and mirrored",
+    "no duration",
+    awkward.TRIMMED,
+    awkward.NEW_HEADERS,
+}
 CANNOT_BE_COPIED = {"wmv", "sorenson in flv", "dv", "h264 in avi", "mpeg2 in mpg", "mpeg4 in avi"}
 
 
@@ -47,6 +55,15 @@ def test_each_sample_has_the_time_of_its_picture(case):
     )
     half_seconds_with_frames = len(np.unique(np.round(shown * 2)))
     assert half_seconds_with_frames - 1 <= len(case.samples) <= half_seconds_with_frames + 1
+
+
+@pytest.mark.parametrize("threads", [2, 9])
+def test_the_samples_do_not_depend_on_the_threads(case, threads):
+    def facts(samples):
+        return [(s.time_seconds, s.jump, s.jump_seconds, s.look, s.pixels.tobytes()) for s in samples]
+
+    video = SampledVideo(case.source, "2", 96, threads=threads)
+    assert facts(video) == facts(case.samples) and video.problem is None
 
 
 def test_keyframe_scan_is_neither_dense_nor_blind(case):

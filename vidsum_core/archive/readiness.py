@@ -28,7 +28,8 @@ class Readiness:
         """Weights that cannot be had stop the run here, instead of failing every video."""
         options = self.setup.options
         if self.needs_backbone:
-            from vidsum_core.features.backbone import load_backbone, torch_device
+            from vidsum_core.features.backbone import load_backbone
+            from vidsum_core.torch_setup import torch_device
 
             load_backbone(self.setup.model.space, options.weights, torch_device(options.device, gpu_slot))
         load_scorer(self.setup.model)

@@ -13,7 +13,6 @@ from platformdirs import user_cache_path
 from torch import Tensor
 
 from vidsum_core.atomic import atomic_path
-from vidsum_core.errors import VidsumError
 from vidsum_core.features.networks import Network, build_network
 from vidsum_core.features.space import FeatureSpace
 from vidsum_core.heartbeat import locked
@@ -47,15 +46,6 @@ class Backbone:
                 if self.batch_size == 1:
                     raise MemoryError("the GPU has no memory left: use fewer --workers") from None
                 self.batch_size //= 2
-
-
-def torch_device(name: str, gpu_slot: int = 0) -> str:
-    """Workers are dealt out over the GPUs by their slot."""
-    if name != "cpu" and torch.cuda.is_available():
-        return f"cuda:{gpu_slot % torch.cuda.device_count()}"
-    if name == "cuda":
-        raise VidsumError("torch finds no CUDA device here: use --device cpu")
-    return "cpu"
 
 
 @lru_cache(maxsize=2)

@@ -1,23 +1,21 @@
 """Decode, subsample and run the backbone, in one streaming pass."""
 
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import astuple
 from itertools import islice
 
 import numpy as np
-import torch
 
 from vidsum_core.features.analysis import MEASURES, Analysis
-from vidsum_core.features.backbone import load_backbone, torch_device
+from vidsum_core.features.backbone import load_backbone
 from vidsum_core.features.stills import StillWriter
 from vidsum_core.features.store import Entry
 from vidsum_core.features.values import Features, split_vectors
 from vidsum_core.heartbeat import beat, pause
 from vidsum_core.machine import Share
 from vidsum_core.settings import FeatureOptions
-from vidsum_core.video.samples import Sample, SampledVideo
+from vidsum_core.torch_setup import torch_device, torch_threads
+from vidsum_core.video.samples import SampledVideo
 from vidsum_core.video.source import SourceFile
 
 
@@ -31,9 +29,8 @@ def extract(
     # These grow in place, where a list of arrays would be held twice when joined.
     times, directions, lengths, measures = bytearray(), bytearray(), bytearray(), bytearray()
     # The decoder has most of the work, and torch slows badly when its threads must share cores.
-    batches = _batches_ahead(iter(video), backbone.batch_size)
-    with _torch_threads(max(1, share.threads // 2)), closing(batches):
-        for batch in batches:
+    with torch_threads(max(1, share.threads // 2)), closing(iter(video)) as samples:
+        while batch := list(islice(samples, backbone.batch_size)):
             direction, length = split_vectors(backbone.vectors([sample.pixels for sample in batch]))
             directions += direction.astype(np.float16).tobytes()
             lengths += length.tobytes()
@@ -59,22 +56,3 @@ def extract(
         np.frombuffer(measures, MEASURES),
         video.frames,
     )
-
-
-@contextmanager
-def _torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def _batches_ahead(samples: Iterator[Sample], size: int) -> Generator[list[Sample]]:
-    """Decodes the next batch in a thread while the caller works on this one."""
-    with ThreadPoolExecutor(1, "decode") as thread:
-        ahead = thread.submit(list, islice(samples, size))
-        while batch := ahead.result():
-            ahead = thread.submit(list, islice(samples, size))
-            yield batch

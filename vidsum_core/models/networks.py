@@ -8,13 +8,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.types import Device
 
 from vidsum_core.errors import VidsumError
-from vidsum_core.features.backbone import torch_device
 from vidsum_core.models.acgan import Generator
 from vidsum_core.models.adsum import Adsum
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.settings import AdsumSettings, NetworkSettings
+from vidsum_core.torch_setup import torch_device
 
 ACGAN_WHOLE_SAMPLES = 2048  # attention takes quadratic time, so a longer video is scored in windows
 _SAMPLES_AT_ONCE = 4096
@@ -27,11 +28,6 @@ def seeded(seed: int) -> Iterator[None]:
     with _global_generator, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         yield
-
-
-def device_named(name: str) -> torch.device:
-    """`name` is auto, cpu, cuda, or a device that is already chosen, such as cuda:1."""
-    return torch.device(name if ":" in name else torch_device(name))
 
 
 def restored_network(
@@ -48,15 +44,15 @@ def restored_network(
         network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     except RuntimeError:
         raise VidsumError("the model's settings do not fit its weights: copy or train it again") from None
-    return network.to(device_named(device))
+    return network.to(torch_device(device))
 
 
-def padded(clips: Sequence[NDArray[np.float32]], filler: float, device: torch.device) -> Tensor:
+def padded(clips: Sequence[NDArray[np.float32]], filler: float, device: Device) -> Tensor:
     tensors = [torch.from_numpy(clip) for clip in clips]
     return nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=filler).to(device)
 
 
-def padded_rows(clips: Sequence[NDArray[np.float32]], device: torch.device) -> tuple[Tensor, Tensor]:
+def padded_rows(clips: Sequence[NDArray[np.float32]], device: Device) -> tuple[Tensor, Tensor]:
     """A batch, and which of its steps are real."""
     lengths = torch.tensor([len(clip) for clip in clips], device=device)
     rows = padded(clips, 0, device)

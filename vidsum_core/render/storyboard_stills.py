@@ -12,9 +12,9 @@ from vidsum_core.render.pictures import PictureReader
 from vidsum_core.summary import Span
 from vidsum_core.video.container import open_video
 from vidsum_core.video.packets import Packets
-from vidsum_core.video.samples import STILL_SIDE
 from vidsum_core.video.source import SourceFile
 from vidsum_core.video.upright import PixelAspect, Upright, fitted
+from vidsum_core.video.viewer import STILL_SIDE
 
 _MOST_STILLS = 120
 _SECONDS_A_STILL = 6.0

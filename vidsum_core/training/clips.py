@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.types import Device
 
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import padded, padded_rows
@@ -43,7 +44,7 @@ class Clips:
             example.labelled if supervised else np.arange(len(example.features)) for example in examples
         ]
 
-    def epoch(self, generator: np.random.Generator, device: torch.device) -> Iterator[Batch]:
+    def epoch(self, generator: np.random.Generator, device: Device) -> Iterator[Batch]:
         size = self._settings.batch_size
         counts = [-(-len(anchors) // self._settings.clip_length) for anchors in self._anchors]
         videos = generator.permutation(np.repeat(np.arange(len(counts)), counts))

@@ -45,7 +45,7 @@ def fit(
     if isinstance(settings, LinearSettings):
         outcome = train_linear(train, validation, settings, report)
     else:
-        from vidsum_core.models.networks import device_named
+        from vidsum_core.torch_setup import torch_device
         from vidsum_core.training.checkpoint import Checkpoint
         from vidsum_core.training.clips import Clips
         from vidsum_core.training.loop import train_network
@@ -55,7 +55,7 @@ def fit(
             validation,
             settings,
             seed=options.seed,
-            device=device_named(options.device),
+            device=torch_device(options.device),
             on_epoch=report,
             checkpoint=Checkpoint(checkpoint, _run(train, validation, settings, options.seed))
             if checkpoint

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim import SGD, Adam, Optimizer
+from torch.types import Device
 
 from vidsum_core.models.acgan import Discriminator, Generator, discriminator_loss, generator_loss
 from vidsum_core.models.adsum import Adsum, adsum_losses
@@ -28,14 +29,14 @@ class Learner(Protocol):
         ...
 
 
-def learner_for(inputs: Sequence[Inputs], settings: NetworkSettings, device: torch.device) -> Learner:
+def learner_for(inputs: Sequence[Inputs], settings: NetworkSettings, device: Device) -> Learner:
     if isinstance(settings, AdsumSettings):
         return AdsumLearner(inputs[0].width, settings, device)
     return AcganLearner(inputs, settings, device)
 
 
 class AdsumLearner:
-    def __init__(self, input_width: int, settings: AdsumSettings, device: torch.device) -> None:
+    def __init__(self, input_width: int, settings: AdsumSettings, device: Device) -> None:
         self._network, self._kl_weight = Adsum(input_width, settings), settings.kl_weight
         self.networks = nn.ModuleList([self._network]).to(device)
         optimiser = SGD if settings.optimiser == "sgd" else Adam
@@ -52,7 +53,7 @@ class AdsumLearner:
 class AcganLearner:
     """The discriminator learns first; the generator then learns from the same weighted features."""
 
-    def __init__(self, inputs: Sequence[Inputs], settings: AcganSettings, device: torch.device) -> None:
+    def __init__(self, inputs: Sequence[Inputs], settings: AcganSettings, device: Device) -> None:
         self._settings = settings
         self._generator, self._discriminator = Generator(inputs[0].width, settings), Discriminator(settings)
         if inputs[0].width > settings.width:

@@ -2,18 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from copy import deepcopy
 
 import numpy as np
 import torch
 from torch import nn
+from torch.types import Device
 
 from vidsum_core.errors import VidsumError
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import network_scores, seeded
 from vidsum_core.models.settings import NetworkSettings
+from vidsum_core.torch_setup import torch_threads
 from vidsum_core.training.checkpoint import Checkpoint, Progress
 from vidsum_core.training.clips import Clips
 from vidsum_core.training.example import Example
@@ -29,7 +30,7 @@ def train_network(
     settings: NetworkSettings,
     *,
     seed: int,
-    device: torch.device,
+    device: Device,
     on_epoch: OnEpoch,
     checkpoint: Checkpoint | None,
 ) -> Outcome:
@@ -37,7 +38,8 @@ def train_network(
 
     Each epoch draws from a generator of its own, so resuming needs no random state.
     """
-    with _threads_for(settings):
+    # A narrow network's operations are too small to share, and threads that wait for a busy core stall.
+    with torch_threads(1 if settings.width <= _ONE_THREAD_WIDTH else torch.get_num_threads()):
         with seeded(seed):
             learner = learner_for(clips.inputs, settings, device)
         live = learner.networks[0]
@@ -79,14 +81,3 @@ def _follow(averaged: nn.Module, live: nn.Module, decay: float, steps: int) -> N
         average.lerp_(parameter, (1 - decay) / (1 - decay**steps))
     for copy, buffer in zip(averaged.buffers(), live.buffers(), strict=True):
         copy.copy_(buffer)
-
-
-@contextmanager
-def _threads_for(settings: NetworkSettings) -> Iterator[None]:
-    """A narrow network's operations are too small to share, and threads that wait for a busy core stall."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1 if settings.width <= _ONE_THREAD_WIDTH else threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

@@ -4,12 +4,12 @@ from collections import deque
 from dataclasses import dataclass
 
 import av
+from av.codec.context import ThreadType
 
 from vidsum_core.video.container import check_size
 from vidsum_core.video.packets import Packets, Timed
 
 _SKIPS_EXACTLY = {"h264", "hevc", "mpeg2video", "mpeg4"}
-_PROGRESSIVE = (0, 1)  # FFmpeg's field orders "unknown" and "progressive"
 
 
 @dataclass(slots=True)
@@ -24,14 +24,10 @@ class Codec:
         self._context = packets.video.picture.codec_context
         self._context.thread_count = threads
         # Frame threads delay the output by an unknown count, which hides the times of unlabelled frames.
-        self._context.thread_type = (
-            av.codec.context.ThreadType.SLICE if packets.in_decode_order else av.codec.context.ThreadType.AUTO
-        )
-        # An interlaced picture may span two packets, so no packet can be left out.
-        self.can_skip = self._context.codec.intra_only or (
-            not packets.in_decode_order and self._context.field_order in _PROGRESSIVE
-        )
-        self._skips_unreferenced = self.can_skip and packets.video.codec in _SKIPS_EXACTLY
+        # And they cannot share out the work on a lone intra-coded sample.
+        by_slices = packets.in_decode_order or self._context.codec.intra_only
+        self._context.thread_type = ThreadType.SLICE if by_slices else ThreadType.AUTO
+        self._skips_unreferenced = packets.can_skip and packets.video.codec in _SKIPS_EXACTLY
         self._recent_seconds: deque[float] = deque(maxlen=32)
         self._first_key_seconds: float | None = None
         self.damaged_at_seconds: float | None = None

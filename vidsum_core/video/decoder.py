@@ -1,14 +1,15 @@
 """The interface of the decoders."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Protocol
 
-from vidsum_core.video.codec import Picture
+from vidsum_core.video.viewer import Glimpse
 
 
 class Decoder(Protocol):
-    damaged_at_seconds: float | None
+    @property
+    def damaged_at_seconds(self) -> float | None: ...
 
-    def pictures(self) -> Iterator[tuple[Picture, bool]]:
-        """In time order, each picture that had to be decoded, and whether the plan samples it."""
+    def glimpses(self) -> Generator[Glimpse]:
+        """Of each picture that had to be decoded, in the order shown."""
         ...

@@ -4,7 +4,7 @@ Its seeking returns wrong frames without an error, so this reads every frame in 
 times from the file's packets.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import NoReturn
 
 import av
@@ -19,6 +19,7 @@ from vidsum_core.video.sampling import SamplingPlan
 from vidsum_core.video.source import SourceFile
 from vidsum_core.video.tone_map import HDR_TRANSFERS
 from vidsum_core.video.upright import fitted
+from vidsum_core.video.viewer import Glimpse, Viewer
 
 _FORMATS = {"mov", "matroska", "avi", "flv", "asf", "mxf"}
 # decord reads ahead by hundreds of megabytes unless its output is small.
@@ -28,10 +29,13 @@ _LONGEST_SIDE = 480
 class DecordDecoder:
     damaged_at_seconds: float | None = None
 
-    def __init__(self, plan: SamplingPlan, source: SourceFile, info: VideoInfo, threads: int) -> None:
+    def __init__(
+        self, plan: SamplingPlan, source: SourceFile, info: VideoInfo, side: int, threads: int
+    ) -> None:
         self._plan, self._source, self._info, self._threads = plan, source, info, threads
+        self._viewer = Viewer(info, side)
 
-    def pictures(self) -> Iterator[tuple[Picture, bool]]:
+    def glimpses(self) -> Generator[Glimpse]:
         try:
             import decord
         except ImportError:
@@ -51,7 +55,7 @@ class DecordDecoder:
             for seconds, sampled in zip(times, is_sample, strict=True):
                 frame = av.VideoFrame.from_ndarray(reader.next().asnumpy(), format="rgb24")
                 beat()
-                yield Picture(frame, float(seconds)), bool(sampled)
+                yield self._viewer.glimpse(Picture(frame, float(seconds)), bool(sampled))
         except (decord.DECORDError, decord.DECORDLimitReachedError, RuntimeError, StopIteration):
             self._refuse("it fails to decode it")
 
@@ -69,6 +73,8 @@ class DecordDecoder:
         for group in self._plan.groups():
             if any(timed.packet.is_corrupt or not timed.is_shown for timed in group.packets):
                 self._refuse("the file is trimmed or damaged")
+            if group.packets[0].packet.has_sidedata("new_extradata"):
+                self._refuse("the encoding changes midway")
             wanted += [group.packets[index].seconds for index in group.wanted]
         return wanted
 

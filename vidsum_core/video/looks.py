@@ -8,6 +8,8 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
+Levels = NDArray[np.int16]
+
 _SAME_LEVEL = 2  # of 255: what compression leaves of a flat colour
 
 
@@ -32,19 +34,21 @@ class Look:
         return cls(float(brightest - darkest) / 255, float(box.mean()), float(plain.mean()), float(sharpness))
 
 
+def levels_of(frame: av.VideoFrame, scaler: VideoReformatter) -> Levels:
+    """Sorted within a few large blocks, levels change little with motion and much with a cut."""
+    small = scaler.reformat(frame, 48, 28, "yuv420p", interpolation="POINT", threads=1)
+    blocks = small.to_ndarray().reshape(6, 7, 2, 24).swapaxes(1, 2).reshape(12, -1)
+    return np.sort(blocks.astype(np.int16))
+
+
 class JumpMeter:
     """The largest change from one decoded picture to the next, since the last sample."""
 
     def __init__(self) -> None:
-        self._shrink = VideoReformatter()
-        self._previous: NDArray[np.int16] | None = None
+        self._previous: Levels | None = None
         self._largest = (0.0, 0.0)
 
-    def see(self, frame: av.VideoFrame, seconds: float) -> None:
-        small = self._shrink.reformat(frame, 48, 28, "yuv420p", interpolation="POINT", threads=1)
-        # Sorted within a few large blocks, levels change little with motion and much with a cut.
-        blocks = small.to_ndarray().reshape(6, 7, 2, 24).swapaxes(1, 2).reshape(12, -1)
-        levels = np.sort(blocks.astype(np.int16))
+    def see(self, levels: Levels, seconds: float) -> None:
         if self._previous is not None:
             self._largest = max(self._largest, (float(np.abs(levels - self._previous).mean()) / 255, seconds))
         self._previous = levels

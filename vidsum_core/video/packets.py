@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import av
+from av.packet import PacketSideData
 
 from vidsum_core.heartbeat import beat
 from vidsum_core.video.container import OpenVideo
@@ -21,6 +22,7 @@ _INDEXED = {"mov", "matroska"}
 _ONLY_DECODE_TIMES = {"avi", "asf", "mpeg", "h264", "hevc", "m4v", "mpegvideo"}
 # Broadcast formats: a leap ahead is a splice, not a pause. FFmpeg draws the line at ten seconds too.
 _SPLICED = {"mpegts", "mpeg", "live_flv", "wtv"}
+_PROGRESSIVE = (0, 1)  # FFmpeg's field orders "unknown" and "progressive"
 _LEAP_SECONDS = 10.0
 _STEP_BACK_SECONDS = 0.25
 _MOST_WAITING_SOUND = 100
@@ -48,6 +50,11 @@ class Packets:
         self.can_seek = video.format in _INDEXED
         # Such a file does not say when a packet is shown; only the order of the decoded frames does.
         self.in_decode_order = video.format in _ONLY_DECODE_TIMES and video.picture.has_b_frames
+        # An interlaced picture may span two packets, so no packet can be left out.
+        context = video.picture.codec_context
+        self.can_skip = context.codec.intra_only or (
+            not self.in_decode_order and context.field_order in _PROGRESSIVE
+        )
         self.tick_seconds = float(video.picture.time_base or 1)
         self.broke_off = False
         self.furthest_seconds = 0.0  # over all streams
@@ -58,6 +65,7 @@ class Packets:
         self._previous_dts: int | None = None
         self._delay_ticks = 0
         self._end_ticks = 0
+        self._headers: PacketSideData | None = None
 
     def seconds(self, pts: int) -> float:
         return pts * self.tick_seconds - self.origin_seconds
@@ -70,6 +78,8 @@ class Packets:
     def pictures(self) -> Iterator[Timed]:
         for packet in self._all():
             if packet.stream_index == self.video.picture.index:
+                if packet.is_keyframe:
+                    self._repeat_headers(packet)
                 yield self._timed_picture(packet)
 
     def sounds(self) -> Iterator[Timed]:
@@ -116,6 +126,13 @@ class Packets:
                     yield packet
         except av.FFmpegError:
             self.broke_off = True
+
+    def _repeat_headers(self, keyframe: av.Packet[Any]) -> None:
+        """A file announces a change of its encoding once, and decoding may start at any later keyframe."""
+        if keyframe.has_sidedata("new_extradata"):
+            self._headers = keyframe.get_sidedata("new_extradata")
+        elif self._headers:
+            keyframe.set_sidedata(self._headers)
 
     def _timed_picture(self, packet: av.Packet[Any]) -> Timed:
         duration = packet.duration or self._frame_ticks

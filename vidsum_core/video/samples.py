@@ -1,11 +1,8 @@
 """A video as a stream of small pictures."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-import av
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import replace
 
 from vidsum_core.errors import UnreadableVideoError
 from vidsum_core.heartbeat import beat
@@ -13,27 +10,20 @@ from vidsum_core.video.container import open_video
 from vidsum_core.video.decoder import Decoder
 from vidsum_core.video.decord_decoder import DecordDecoder
 from vidsum_core.video.frame_table import FrameTable
-from vidsum_core.video.looks import JumpMeter, Look
+from vidsum_core.video.info import VideoInfo
+from vidsum_core.video.looks import JumpMeter
 from vidsum_core.video.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.video.probe import probe
 from vidsum_core.video.pyav_decoder import PyAVDecoder
 from vidsum_core.video.sampling import SamplingPlan
 from vidsum_core.video.source import SourceFile
-from vidsum_core.video.upright import Upright, fitted
+from vidsum_core.video.viewer import Sample
 
-STILL_SIDE = 480
-_LOOK_SIDE = 128
+_DECODERS: dict[str, Callable[[SamplingPlan, SourceFile, VideoInfo, int, int], Decoder]] = {
+    "pyav": PyAVDecoder,
+    "decord": DecordDecoder,
+}
 _SHORTFALL_SECONDS = 0.5
-
-
-@dataclass(frozen=True, slots=True)
-class Sample:
-    time_seconds: float
-    pixels: NDArray[np.uint8]  # (side, side, 3) RGB, upright, stretched so that nothing is cropped
-    frame: av.VideoFrame  # upright and undistorted, at most STILL_SIDE a side
-    look: Look
-    jump: float
-    jump_seconds: float
 
 
 class SampledVideo:
@@ -46,37 +36,27 @@ class SampledVideo:
     def __init__(self, source: SourceFile, sampling: str, side: int, decoder: str = "pyav", threads: int = 1):
         self.info = probe(source)
         self._source, self._sampling, self._side = source, sampling, side
-        self._decoder_name, self._threads = decoder, threads
+        self._new_decoder, self._threads = _DECODERS[decoder], threads
 
-    def __iter__(self) -> Iterator[Sample]:
-        info, last_seconds = self.info, None
+    def __iter__(self) -> Generator[Sample]:
+        declared, jumps = self.info.declared_seconds, JumpMeter()
+        latest_seconds, sampled_seconds = -1.0, None
         with open_video(self._source) as video:
             plan = SamplingPlan(Packets(video), self._sampling)
-            decoder: Decoder = (
-                DecordDecoder(plan, self._source, info, self._threads)
-                if self._decoder_name == "decord"
-                else PyAVDecoder(plan, self._threads)
-            )
-            longest = min(max(STILL_SIDE, 2 * self._side), max(info.width, info.height))
-            shrink = Upright(*fitted(info.width, info.height, longest, longest), "yuv420p")
-            square, glance = (
-                Upright(self._side, self._side, "rgb24"),
-                Upright(_LOOK_SIDE, _LOOK_SIDE, "rgb24"),
-            )
-            jumps = JumpMeter()
-            for picture, is_sample in decoder.pictures():
-                seconds = round(max(picture.seconds, 0), 6)
-                jumps.see(picture.frame, seconds)
-                if is_sample:
-                    [small] = shrink.convert(picture.frame)
-                    pixels = _rgb(square, small)
-                    look = Look.of(_rgb(glance, small))
-                    last_seconds = seconds
-                    beat(min(1.0, seconds / info.declared_seconds) if info.declared_seconds else None)
-                    yield Sample(seconds, pixels, small, look, *jumps.take())
-            if last_seconds is None:
+            decoder = self._new_decoder(plan, self._source, self.info, self._side, self._threads)
+            with closing(decoder.glimpses()) as glimpses:
+                for glimpse in glimpses:
+                    if glimpse.seconds <= latest_seconds:
+                        continue
+                    latest_seconds = glimpse.seconds
+                    jumps.see(glimpse.levels, glimpse.seconds)
+                    if glimpse.sample:
+                        sampled_seconds, (jump, jump_seconds) = glimpse.seconds, jumps.take()
+                        beat(min(1.0, sampled_seconds / declared) if declared else None)
+                        yield replace(glimpse.sample, jump=jump, jump_seconds=jump_seconds)
+            if sampled_seconds is None:
                 raise UnreadableVideoError("no picture in the file can be decoded")
-            self._conclude(plan, decoder.damaged_at_seconds, last_seconds)
+            self._conclude(plan, decoder.damaged_at_seconds, sampled_seconds)
 
     def _conclude(self, plan: SamplingPlan, damaged_at_seconds: float | None, last_seconds: float) -> None:
         declared, packets = self.info.declared_seconds, plan.packets
@@ -90,8 +70,3 @@ class SampledVideo:
             self.problem = f"the file is cut off: {read}"
         elif damaged_at_seconds is not None:
             self.problem = f"the file is damaged from about {damaged_at_seconds:.1f} s: {read}"
-
-
-def _rgb(converter: Upright, frame: av.VideoFrame) -> NDArray[np.uint8]:
-    [converted] = converter.convert(frame)
-    return np.asarray(converted.to_ndarray(), np.uint8)

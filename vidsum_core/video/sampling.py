@@ -25,7 +25,8 @@ class Group:
 
     packets: list[Timed]
     wanted: list[int]  # indices of the samples, in time order
-    needed_later: bool  # the next group leans on this one
+    needed: int  # how many of the packets have to be decoded
+    needed_later: bool  # the next group must go to the same codec, with no restart between
 
 
 class SamplingPlan:
@@ -68,8 +69,8 @@ class SamplingPlan:
     def _planned(self, group: list[Timed], following: Timed | None) -> Group:
         is_whole_video = following is None and not self._times
         self._record(group)
-        needed_later = following is not None and not following.is_key
-        has_near_key = group[0].is_key and group[0].is_shown and not needed_later
+        goes_on = following is not None and not following.is_key
+        has_near_key = group[0].is_key and group[0].is_shown and not goes_on
         keys_only = self._keys_only and has_near_key and not is_whole_video
         best: dict[int, tuple[float, int]] = {}
         latest = float("-inf")
@@ -86,7 +87,10 @@ class SamplingPlan:
         elif best and max(best) > max(min(best), 0) and max(best) * self._slot_seconds > latest:
             del best[max(best)]  # the video ends before this slot's middle
         self._last_slot = max(best, default=self._last_slot)
-        return Group(group, [best[slot][1] for slot in sorted(best)], needed_later)
+        wanted = [best[slot][1] for slot in sorted(best)]
+        if goes_on or not self.packets.can_skip:
+            return Group(group, wanted, len(group), needed_later=following is not None)
+        return Group(group, wanted, max(wanted, default=-1) + 1, needed_later=False)
 
     def _slot_and_rank(self, timed: Timed, is_anchor: bool) -> tuple[int, float]:
         slot = int(timed.seconds / self._slot_seconds + 0.5)

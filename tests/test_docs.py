@@ -1,8 +1,6 @@
 """The manual's commands run, and its links and its reference are current."""
 
-import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -10,7 +8,6 @@ import h5py
 import pytest
 
 from tests.support.clips import Clip, write_clip
-from tests.support.commands import BIN
 from vidsum.cli.reference import settings_page
 
 ROOT = Path(__file__).parent.parent
@@ -42,14 +39,13 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.name)
-def test_commands_run(page, tmp_path, home, real_data):
+def test_commands_run(page, tmp_path, home, commands, real_data):
     for seed, name in enumerate(["rome", "paris"]):
         write_clip(tmp_path / f"videos/{name}.mp4", Clip(seconds=12, first_number=seed))
     write_small_dataset(real_data, tmp_path / "dataset.h5")
-    env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "VIDSUM_TEST_DATA": str(real_data)}
     for language, code in blocks_of(page):
         program = ["bash", "-e"] if language == "sh" else [sys.executable]
-        result = subprocess.run([*program, "-c", code], cwd=tmp_path, env=env, capture_output=True, text=True)
+        result = commands.run(*program, "-c", code, cwd=tmp_path, env={"VIDSUM_TEST_DATA": real_data})
         assert result.returncode == 0, code + result.stdout + result.stderr
 
 

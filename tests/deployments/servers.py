@@ -1,17 +1,14 @@
 """Real commands and servers, on loopback, as a user would run them."""
 
-import os
 import re
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import psutil
 
-from tests.support.commands import BIN, wait_until
-
-PATIENCE_SECONDS = 600
+from tests.support.commands import PATIENCE_SECONDS, Commands, wait_until
 
 
 def eventually(find, what):
@@ -19,50 +16,37 @@ def eventually(find, what):
 
 
 class Terminal:
-    """A folder and an environment. `prefect` and `vidsum` are those beside this Python."""
+    """A folder and an environment to run commands in."""
 
     def __init__(self, folder, **environment):
         self.folder = folder
-        self.environment = os.environ | {
-            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-            "VIDSUM_HOME": str(folder / "home"),
-            "PREFECT_HOME": str(folder / "prefect-home"),
+        self.environment = {
+            "VIDSUM_HOME": folder / "home",
+            "PREFECT_HOME": folder / "prefect-home",
             "DO_NOT_TRACK": "1",
             "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
             "COLUMNS": "500",
             **environment,
         }
 
-    def _call(self, words, environment):
-        place = {"cwd": self.folder, "env": self.environment | environment}
-        return {"args": list(map(str, words)), "stdin": subprocess.DEVNULL} | place
+    def _place(self, environment):
+        return {"cwd": self.folder, "env": self.environment | environment, "stdin": subprocess.DEVNULL}
 
     def run(self, *words, status=0, **environment):
-        done = subprocess.run(
-            **self._call(words, environment),
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_SECONDS,
-        )
+        done = Commands().run(*words, **self._place(environment))
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
     @contextmanager
     def running(self, name, *words, **environment):
         """A process and its log. Whatever it started is ended afterwards."""
-        log = self.folder / f"{name}.log"
+        commands, log = Commands(), self.folder / f"{name}.log"
         with log.open("w") as file:
-            process = subprocess.Popen(
-                **self._call(words, environment),
-                stdout=file,
-                stderr=file,
-            )
+            process = commands.start(*words, **self._place(environment), stdout=file, stderr=file)
         try:
             yield process, log
         finally:
-            for member in family_of(process):
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
+            commands.kill_all()
             process.wait()
 
     @contextmanager

@@ -1,7 +1,6 @@
 """A scheduler and workers of the user's own, on loopback."""
 
 import os
-import subprocess
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +8,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.flows.test_faults import assert_equal_to_a_clean_run, finished, rows_of, videos_in
+from tests.flows.runs import assert_equal_to_a_clean_run, finished, rows_of, videos_in
 from tests.support.clips import Clip, write_clip
-from tests.support.commands import free_port, is_listening, wait_until, with_faults
+from tests.support.commands import QUIET, free_port, is_listening, wait_until, with_faults
 
 pytestmark = pytest.mark.slow
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 @pytest.fixture

@@ -9,40 +9,14 @@ import subprocess
 import time
 from contextlib import closing
 
-import pandas as pd
 import psutil
 import pytest
 
+from tests.flows.runs import assert_equal_to_a_clean_run, finished, rows_of, videos_in
 from tests.support.clips import Clip, read_back, write_clip
 from tests.support.commands import wait_until, with_faults
-from vidsum_core import Summary, summarize
-from vidsum_core.archive.record import read_record
 
 pytestmark = pytest.mark.slow
-
-
-def videos_in(folder, count, seconds=6):
-    return [
-        write_clip(folder / f"{seed:02}.mp4", Clip(seconds=seconds, seed=seed, first_number=seed))
-        for seed in range(count)
-    ]
-
-
-def rows_of(out):
-    return pd.read_parquet(out / "manifest.parquet").set_index("folder")
-
-
-def finished(out):
-    return {path.parent.name for path in out.glob("*/.vidsum.json") if read_record(path.parent).settings_key}
-
-
-def assert_equal_to_a_clean_run(out, videos, store):
-    assert set(rows_of(out).query("status == 'ok'").index) == {video.name for video in videos}
-    for video in videos:
-        summary = Summary.read(out / video.name / "summary.json")
-        assert summary == summarize(video, store=store)
-        assert len(read_back(out / video.name / "summary.mp4")[0]) == round(25 * summary.summary_seconds)
-    assert not list(out.rglob("*.part"))
 
 
 def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, commands):
@@ -81,7 +55,7 @@ def test_one_file_alone_survives_a_crash_without_a_server(tmp_path, home, comman
 
 
 def test_a_long_video_is_not_taken_for_a_hung_one(tmp_path, home, commands):
-    video = write_clip(tmp_path / "long.mp4", Clip(rate=2, seconds=600, sound=None))
+    video = write_clip(tmp_path / "long.mp4", Clip(rate=2, seconds=1500, sound=None))
     result = commands.summarize(video, "--out", tmp_path / "out", "--stall-seconds", 3)
     assert result.returncode == 0, result.stdout
     assert rows_of(tmp_path / "out").analyse_seconds.sum() > 3

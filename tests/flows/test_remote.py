@@ -2,17 +2,15 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
 
-from tests.flows.test_faults import rows_of, videos_in
-from tests.support.commands import free_port, is_listening, wait_until
+from tests.flows.runs import rows_of, videos_in
+from tests.support.commands import QUIET, free_port, is_listening, wait_until
 from vidsum_core import Summary, summarize
 
 pytestmark = pytest.mark.slow
 KEY, SECRET = "vidsum-test-key", "very-secret-word"
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 @pytest.fixture

@@ -7,11 +7,14 @@ import subprocess
 import sys
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 BIN = Path(sys.executable).parent
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+PATIENCE_SECONDS = 600
 
 # Python runs this at the start of every process that has its folder on PYTHONPATH.
 FAULTS = """
@@ -48,20 +51,23 @@ class Commands:
 
     def start(self, program, *arguments, env=None, **options):
         return subprocess.Popen(
-            [BIN / program, *map(str, arguments)],
+            [program, *map(str, arguments)],
             # A background job inherits an ignored SIGINT, and would pass that on.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             env=os.environ
-            | {"VIDSUM_TEST_MARK": self.mark}
+            | {"VIDSUM_TEST_MARK": self.mark, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
             | {key: str(value) for key, value in (env or {}).items()},
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
             | options,
         )
 
+    def run(self, *words, **options):
+        process = self.start(*words, **options)
+        stdout, stderr = process.communicate(timeout=PATIENCE_SECONDS)
+        return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+
     def summarize(self, *arguments, **options):
-        process = self.start("vidsum", "summarize", *arguments, **options)
-        stdout, stderr = process.communicate(timeout=600)
-        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+        return self.run("vidsum", "summarize", *arguments, **options)
 
     def alive(self):
         return [
@@ -72,12 +78,11 @@ class Commands:
         ]
 
     def kill_all(self):
-        for process in self.alive():
-            try:
-                process.kill()
-            except psutil.NoSuchProcess:
-                continue
-        wait_until(lambda: not self.alive())
+        # In rounds, since one may start another just before it dies.
+        while alive := self.alive():
+            for process in alive:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
 
 
 def with_faults(folder):

@@ -1,0 +1,65 @@
+import errno
+import os
+import threading
+import time
+
+from vidsum_core.video.source import SourceFile
+
+
+def test_a_lasting_failure_is_tried_once_until_the_file_changes(archive):
+    path = archive.add("a.mp4")
+    archive.add("good.mp4", 1)
+    archive.run()
+    path.write_text("no longer a video")
+    os.utime(path, (0, 0))
+    assert str(archive.run().account) == "0 done, 1 reused, 1 failed"
+    assert archive.analysed == [str(path)]
+    assert archive.names_in("a.mp4") == {"error.txt"}
+    assert "holds text" in archive.rows().error["a.mp4"]
+    assert len(archive.run(budget="20%").account.failed) == 1 and archive.analysed == []
+    archive.run(retry_failed=True)
+    assert archive.analysed == [str(path)]
+    archive.add("a.mp4")
+    assert archive.run().account.failed == [] and "error.txt" not in archive.names_in("a.mp4")
+
+
+def test_a_passing_fault_is_retried(archive, monkeypatch):
+    archive.add("a.mp4")
+    errors, real = [OSError(errno.EIO, "Input/output error")] * 2, SourceFile.open
+    monkeypatch.setattr(SourceFile, "open", lambda self: throw(errors.pop()) if errors else real(self))
+    assert archive.run().account.done == 1 and not errors
+
+
+def test_a_source_that_vanishes_fails_alone_and_is_not_remembered(archive):
+    path, aside = archive.add("a.mp4"), archive.out.with_name("aside")
+    archive.add("b.mp4")
+    [failure] = archive.run(before_work=lambda: path.rename(aside)).account.failed
+    assert "vanished" in failure.error
+    aside.rename(path)
+    assert str(archive.run().account) == "1 done, 1 reused, 0 failed"
+
+
+def test_a_file_that_is_still_being_copied_says_so(archive):
+    path, done = archive.add("a.mp4"), threading.Event()
+    whole = path.read_bytes()
+
+    def copy_slowly():
+        with path.open("wb", buffering=0) as file:
+            for index in range(len(whole)):
+                file.write(whole[index : index + 1])
+                done.wait(0.05)
+
+    copier = threading.Thread(target=copy_slowly)
+    copier.start()
+    time.sleep(0.1)
+    try:
+        [failure] = archive.run().account.failed
+    finally:
+        done.set()
+        copier.join()
+    assert "being copied" in failure.error
+    assert archive.run().account.done == 1
+
+
+def throw(error):
+    raise error

@@ -3,7 +3,7 @@
 from vidsum.cli.units import duration, size
 from vidsum_core.archive.plan import Plan
 from vidsum_core.archive.run import Run
-from vidsum_core.exports.text import counted, printable
+from vidsum_core.text import counted, printable
 
 _MOST_LINES = 20
 

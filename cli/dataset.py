@@ -1,16 +1,16 @@
 """`vidsum dataset`."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
 from rich.text import Text
 
 from vidsum.cli.arguments import add_options, read_options
+from vidsum.cli.console import print_remarks, remarks
 from vidsum_core.datasets.options import BuildOptions, ExportOptions, ImportOptions, InfoOptions
-from vidsum_core.exports.text import counted, printable
+from vidsum_core.text import counted, printable
 
 if TYPE_CHECKING:
     from vidsum_core.datasets.values import Dataset
@@ -89,7 +89,7 @@ def _make(make: Callable[[Callable[[str], None]], "Dataset"], out: Path) -> int:
     from vidsum_core.datasets.hdf5 import check_replaceable, write_dataset
 
     check_replaceable(out)
-    with Console(stderr=True).status("Reading") as status:
+    with remarks.status("Reading") as status:
         dataset = make(lambda text: status.update(Text(f"Reading {printable(text)}")))
         write_dataset(dataset, out)
     _show(f"Wrote {out}", dataset)
@@ -102,10 +102,5 @@ def _show(heading: str, dataset: "Dataset") -> None:
     print(printable(heading))
     for name, text in describe(dataset).items():
         print(f"  {name:<12} {printable(text)}", flush=True)
-    _remark("Note", dataset.notes, "yellow")
-    _remark("Left out", dataset.failures, "red")
-
-
-def _remark(kind: str, lines: Iterable[str], style: str) -> None:
-    for line in lines:
-        Console(stderr=True).print(Text(f"{kind}: {printable(line)}", style), soft_wrap=True)
+    print_remarks(dataset.notes)
+    print_remarks(dataset.failures, "Left out", "red")

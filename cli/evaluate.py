@@ -4,12 +4,11 @@ import argparse
 import json
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-
 from vidsum.cli.arguments import add_options, read_options
+from vidsum.cli.console import print_remarks, remarks, results
 from vidsum.cli.figures import figures_table, span, video_table
 from vidsum_core.evaluation.options import EvaluateOptions
-from vidsum_core.exports.text import counted, printable
+from vidsum_core.text import counted, printable
 
 if TYPE_CHECKING:
     from vidsum_core.evaluation.evaluate import RegisteredModel
@@ -30,7 +29,6 @@ def run(arguments: argparse.Namespace) -> int:
         from vidsum_core.evaluation.files import check_folder, write_evaluation  # loads matplotlib
 
         check_folder(options.out)
-    remarks = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     with remarks.status("Evaluating") as status:
         evaluation = evaluate(
             options, resolve_model=_resolve_model, on_progress=lambda text: status.update(f"Training {text}")
@@ -39,8 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps(evaluation.summary(), indent=2))
     else:
         _print_tables(evaluation, arguments.per_video)
-    for note in evaluation.notes:
-        remarks.print(f"Note: {printable(note)}", style="yellow")
+    print_remarks(evaluation.notes)
     if options.out:
         with remarks.status("Drawing"):
             write_evaluation(evaluation, options.out)
@@ -55,15 +52,14 @@ def _resolve_model(uri: str) -> "RegisteredModel":
 
 
 def _print_tables(evaluation: "Evaluation", per_video: bool) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
     if per_video:
-        console.print(video_table(evaluation))
-    console.print(printable(_heading(evaluation)), style="bold", soft_wrap=True)
-    console.print(figures_table(evaluation))
+        results.print(video_table(evaluation))
+    results.print(printable(_heading(evaluation)), style="bold", soft_wrap=True)
+    results.print(figures_table(evaluation))
     gain = evaluation.gain_over_random("kendall_tau")
     if gain.video_count > 1:
         verdict = "Better than" if gain.low > 0 else "Worse than" if gain.high < 0 else "Not told apart from"
-        console.print(f"{verdict} random: the gain in tau is {span('kendall_tau', gain)} (95%).")
+        results.print(f"{verdict} random: the gain in tau is {span('kendall_tau', gain)} (95%).")
 
 
 def _heading(evaluation: "Evaluation") -> str:

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from vidsum.cli.console import plain_table
 from vidsum_core.evaluation.figures import TITLES, Figures, shown
-from vidsum_core.exports.text import printable
+from vidsum_core.text import printable
 
 if TYPE_CHECKING:
     from vidsum_core.evaluation.intervals import Interval
@@ -34,7 +34,7 @@ def video_table(evaluation: "Evaluation") -> Table:
 
 
 def _table(corner: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = plain_table()
     table.add_column(corner, overflow="fold")
     for title in TITLES.values():
         table.add_column(title, justify="right", no_wrap=True)

@@ -2,16 +2,12 @@
 
 import argparse
 import json
-import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
+from vidsum.cli.console import plain_table, print_remarks, results
 from vidsum.cli.quiet import quiet_libraries
-from vidsum_core.exports.text import printable
+from vidsum_core.text import printable
 from vidsum_core.training.run_options import DEFAULT_NAME, NameOptions
 
 if TYPE_CHECKING:
@@ -58,7 +54,7 @@ def _list(arguments: argparse.Namespace) -> None:
     if not versions:
         print("No model is registered, so summaries use salience. `vidsum train` registers one.")
         return
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = plain_table()
     for title in ("version", "alias", "kind", "held-out tau", "made", "history"):
         table.add_column(title, overflow="fold")
     for version in versions:
@@ -72,7 +68,7 @@ def _list(arguments: argparse.Namespace) -> None:
             facts.get("held_out_tau", ""),
         )
         table.add_row(*map(printable, cells), f"{version.created.astimezone():%Y-%m-%d}", history)
-    Console(markup=False, highlight=False, emoji=False).print(table)
+    results.print(table)
 
 
 def _show(arguments: argparse.Namespace) -> None:
@@ -107,10 +103,7 @@ def _promote(arguments: argparse.Namespace) -> None:
         + (" already." if replaced == model.label else f", in place of {replaced}.")
     )
     if (space := read_card(model.folder).space).is_external:
-        print(
-            f"Note: its features, {space}, cannot be extracted from a video, so it cannot summarize.",
-            file=sys.stderr,
-        )
+        print_remarks([f"its features, {space}, cannot be extracted from a video, so it cannot summarize."])
 
 
 def _roll_back(arguments: argparse.Namespace) -> None:

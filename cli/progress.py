@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 
+from vidsum.cli.console import remarks
 from vidsum.cli.units import duration
 from vidsum_core.archive.run import Run
 
@@ -15,10 +15,10 @@ _LOG_SECONDS = 15
 
 @contextmanager
 def showing_progress(run: Run) -> Iterator[None]:
-    console, total = Console(stderr=True), len(run.plan.jobs)
+    total = len(run.plan.jobs)
     columns = SpinnerColumn(), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     bar = Progress(
-        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+        *columns, console=remarks, transient=True, refresh_per_second=4, disable=not remarks.is_terminal
     )
     task = bar.add_task("starting", total=None)
     began, logged = None, time.monotonic()
@@ -31,12 +31,12 @@ def showing_progress(run: Run) -> Iterator[None]:
         if 0 < share < 1 and now - began > 1:
             text += f", about {duration((now - began) * (1 - share) / share)} left"
         bar.update(task, completed=share, total=1, description=text)
-        if not console.is_terminal and now - logged > _LOG_SECONDS and share < 1:
+        if not remarks.is_terminal and now - logged > _LOG_SECONDS and share < 1:
             logged = now
-            console.print(f"{share:.0%}: {text}", highlight=False)
+            remarks.print(f"{share:.0%}: {text}")
 
     run.on_progress.append(show)
-    if console.is_terminal:
+    if remarks.is_terminal:
         with bar:
             yield
     else:

@@ -4,9 +4,9 @@ import argparse
 
 from vidsum.cli.arguments import add_options, read_options
 from vidsum.cli.units import size
-from vidsum_core.exports.text import counted
 from vidsum_core.features.upkeep import StoreOptions, prunable_files, usage_by_space
 from vidsum_core.settings import FeatureOptions
+from vidsum_core.text import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

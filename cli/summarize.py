@@ -38,9 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
         if plan.jobs:
             _work_through(work, options)
     finally:
-        interrupt = signal.signal(
-            signal.SIGINT, signal.SIG_IGN
-        )  # a second Ctrl-C must not spoil the manifest
+        # A second Ctrl-C must not spoil the manifest.
+        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
             work.write_manifest()
         finally:
@@ -68,12 +67,11 @@ def _through_prefect(work: "Run", options: ArchiveOptions) -> None:
     from vidsum.deployments.prefect_api import prefect_api
     from vidsum.flows.handoff import handing_over
     from vidsum.flows.warm_start import warm_workers
-    from vidsum_core.archive.readiness import Readiness
     from vidsum_core.video.source import without_credentials
 
     quiet_libraries()
     if options.cluster is None:
-        warm_workers(Readiness.of(work.plan).needs_backbone)
+        warm_workers(work.plan.needs_backbone)
     with prefect_api(meanwhile_import="vidsum.flows.summarize"), handing_over(work):
         from vidsum.flows.summarize import summarize_archive
 

@@ -2,12 +2,11 @@
 
 import argparse
 
-from rich.console import Console
-
 from vidsum.cli.arguments import add_options, read_options
+from vidsum.cli.console import print_remarks, remarks, results
 from vidsum.cli.figures import figures_table
 from vidsum.cli.quiet import quiet_libraries
-from vidsum_core.exports.text import counted, printable
+from vidsum_core.text import counted
 from vidsum_core.training.run_options import TrainOptions
 
 
@@ -20,7 +19,6 @@ def run(arguments: argparse.Namespace) -> int:
     quiet_libraries()
     from vidsum.tasks.training import epoch_line, read_training_data, train_and_register
 
-    remarks = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     with remarks.status("Training") as status:
         show = status.update if remarks.is_terminal else remarks.print
         datasets = read_training_data(options)
@@ -31,15 +29,14 @@ def run(arguments: argparse.Namespace) -> int:
         except KeyboardInterrupt:
             remarks.print("The same command resumes from the last finished epoch.")
             raise
-    console, fold = Console(markup=False, highlight=False, emoji=False), trained.fold
+    fold = trained.fold
     print(f"Trained {options.model} on {counted(len(fold.train) + len(fold.validation), 'video')}.")
     if trained.evaluation:
         print(f"On {trained.tested_on}:")
-        console.print(figures_table(trained.evaluation))
+        results.print(figures_table(trained.evaluation))
+        print_remarks(trained.evaluation.notes)
     else:
         print("No labelled video was left to test it on.")
-    for note in trained.evaluation.notes if trained.evaluation else ():
-        remarks.print(f"Note: {printable(note)}", style="yellow")
     print(f"Registered {trained.label}" + (f", and wrote it to {options.out}" if options.out else ""))
     if not trained.model.card.space.is_external:
         print(f"To make it the champion: vidsum models promote {trained.label}")

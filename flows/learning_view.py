@@ -1,11 +1,9 @@
 """What Prefect's UI shows of a training or an evaluation."""
 
-from typing import cast
-from uuid import UUID
-
 from prefect import get_run_logger
-from prefect.artifacts import create_progress_artifact, create_table_artifact, update_progress_artifact
+from prefect.artifacts import create_table_artifact
 
+from vidsum.flows.progress import ProgressBar
 from vidsum.tasks.training import epoch_line
 from vidsum_core.evaluation.figures import TITLES, shown
 from vidsum_core.evaluation.results import Evaluation
@@ -16,14 +14,11 @@ from vidsum_core.training.recipes import settings_for
 
 def epoch_progress(options: TrainingOptions) -> OnEpoch:
     logger, epochs = get_run_logger(), getattr(settings_for(options), "epochs", 1)
-    progress = create_progress_artifact(0.0, description=f"Training {options.model}")
+    progress = ProgressBar(f"Training {options.model}")
 
     def show(epoch: int, figures: dict[str, float]) -> None:
         logger.info("%s", epoch_line(epoch, figures))
-        try:
-            update_progress_artifact(cast(UUID, progress), 100 * epoch / epochs)
-        except Exception as error:  # the view is no reason to stop the work
-            logger.warning("Cannot update the progress: %s", error)
+        progress.show(epoch / epochs)
 
     return show
 

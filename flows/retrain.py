@@ -15,12 +15,12 @@ from vidsum.tasks.versions import last_retraining, record_retraining
 from vidsum_core.archive.discovery import FoundVideo
 from vidsum_core.archive.row import Row
 from vidsum_core.datasets.building import build_planned, plan_dataset
-from vidsum_core.datasets.options import DatasetOptions, listed
+from vidsum_core.datasets.options import DatasetOptions
 from vidsum_core.datasets.values import Dataset
 from vidsum_core.errors import VidsumError
 from vidsum_core.heartbeat import locked
 from vidsum_core.home import vidsum_home
-from vidsum_core.options import Options
+from vidsum_core.options import Options, listed
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.training.recipes import settings_for
 from vidsum_core.training.retraining import inputs_key, material_for

@@ -2,12 +2,11 @@
 
 import re
 import time
-from typing import cast
-from uuid import UUID
 
 from prefect import get_run_logger
-from prefect.artifacts import create_progress_artifact, create_table_artifact, update_progress_artifact
+from prefect.artifacts import create_table_artifact
 
+from vidsum.flows.progress import ProgressBar
 from vidsum_core.archive.job import Outcome
 from vidsum_core.archive.row import Row
 from vidsum_core.archive.run import Run
@@ -20,7 +19,7 @@ class RunView:
     def __init__(self, run: Run) -> None:
         self._run, self._logger = run, get_run_logger()
         self._results: list[Row] = []
-        self._progress = create_progress_artifact(0.0, description=f"{len(run.plan.jobs):,} videos to do")
+        self._progress = ProgressBar(f"{len(run.plan.jobs):,} videos to do")
         self._updated_at = time.monotonic()
         run.on_progress.append(self._show_progress)
         run.on_outcome.append(self._note)
@@ -51,12 +50,7 @@ class RunView:
 
     def _update(self, share: float) -> None:
         self._updated_at = time.monotonic()
-        try:
-            update_progress_artifact(
-                cast(UUID, self._progress), 100 * share, description=str(self._run.account)
-            )
-        except Exception as error:  # the view is no reason to stop the work
-            self._logger.warning("Cannot update the progress: %s", error)
+        self._progress.show(share, str(self._run.account))
 
     def _note(self, outcome: Outcome) -> None:
         if outcome.row.status != "failed" and len(self._results) < _MOST_ROWS:

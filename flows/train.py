@@ -16,7 +16,7 @@ from vidsum_core.evaluation.evaluate import evaluate
 from vidsum_core.evaluation.figures import shown
 from vidsum_core.evaluation.files import check_folder, write_evaluation
 from vidsum_core.evaluation.options import EvaluateOptions
-from vidsum_core.exports.text import counted
+from vidsum_core.text import counted
 from vidsum_core.training.run_options import TrainOptions
 
 

@@ -4,11 +4,18 @@ A setting is a pydantic field with its default, range and help text. The command
 parameters and the reference in the docs are all generated from those fields.
 """
 
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from vidsum_core.errors import VidsumError
+
+ItemT = TypeVar("ItemT")
+
+
+def listed(value: ItemT | list[ItemT]) -> list[ItemT]:
+    """A flow's parameter takes one value as well as a list."""
+    return value if isinstance(value, list) else [value]
 
 
 class Options(BaseModel):

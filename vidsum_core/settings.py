@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from vidsum_core.errors import VidsumError
 from vidsum_core.features.space import FeatureSpace
 from vidsum_core.home import vidsum_home
-from vidsum_core.options import Options
+from vidsum_core.options import Options, listed
 from vidsum_core.selection.budget import Budget
 
 DEFAULT_BACKBONE = "resnet18.a1_in1k"
@@ -137,7 +137,7 @@ class SourceOptions(Options):
 
     @property
     def sources(self) -> list[str]:
-        return [self.source] if isinstance(self.source, str) else self.source
+        return listed(self.source)
 
 
 class ExtractOptions(FeatureOptions, SourceOptions):

@@ -7,50 +7,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from vidsum_core.errors import VidsumError
-from vidsum_core.video.source import SourceFile, Stamp, is_url, printable, remote_files, without_credentials
+from vidsum_core.video.source import SourceFile, Stamp, escaped, is_url, remote_files, without_credentials
 
 RECORD_NAME = ".vidsum.json"  # marks a folder of vidsum's own results
-_SUFFIXES = frozenset(
-    [
-        ".3g2",
-        ".3gp",
-        ".asf",
-        ".avi",
-        ".dav",
-        ".divx",
-        ".dv",
-        ".f4v",
-        ".flv",
-        ".h264",
-        ".h265",
-        ".hevc",
-        ".ivf",
-        ".m2t",
-        ".m2ts",
-        ".m2v",
-        ".m4v",
-        ".mkv",
-        ".mod",
-        ".mov",
-        ".mp4",
-        ".mpe",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".ogv",
-        ".qt",
-        ".rm",
-        ".rmvb",
-        ".tod",
-        ".ts",
-        ".vob",
-        ".webm",
-        ".wmv",
-        ".wtv",
-        ".y4m",
-    ]
+_EXTENSIONS = (
+    "3g2 3gp asf avi dav divx dv f4v flv h264 h265 hevc ivf m2t m2ts m2v m4v mkv mod "
+    "mov mp4 mpe mpeg mpg mts mxf ogv qt rm rmvb tod ts vob webm wmv wtv y4m"
 )
+_SUFFIXES = {f".{extension}" for extension in _EXTENSIONS.split()}
 # Recycle bins, and the previews that a NAS makes of every video.
 _SYSTEM_FOLDERS = {
     "$recycle.bin",
@@ -112,10 +76,10 @@ def _under_path(source: str, notice: Callable[[str], None]) -> Iterator[FoundVid
         return _walk(path.resolve(), "", set(), notice)
     if not path.is_file():
         raise VidsumError(
-            f"there is no file or folder {printable(source)!r}: check the path, and that its drive is mounted"
+            f"there is no file or folder {escaped(source)!r}: check the path, and that its drive is mounted"
         )
     file = SourceFile.of(path)
-    return iter([FoundVideo(file, printable(path.name), file.stamp())])
+    return iter([FoundVideo(file, escaped(path.name), file.stamp())])
 
 
 def _walk(folder: Path, prefix: str, seen: set[Path], notice: Callable[[str], None]) -> Iterator[FoundVideo]:
@@ -124,12 +88,12 @@ def _walk(folder: Path, prefix: str, seen: set[Path], notice: Callable[[str], No
         # Links come last, so that a folder is found under its real name.
         entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
     except OSError as error:
-        notice(f"cannot search {printable(str(folder))}: {error.strerror}")
+        notice(f"cannot search {escaped(str(folder))}: {error.strerror}")
         return
     if any(entry.name == RECORD_NAME for entry in entries):
         return
     for entry in entries:
-        name, path = prefix + printable(entry.name), Path(entry.path)
+        name, path = prefix + escaped(entry.name), Path(entry.path)
         try:
             if _is_hidden(entry.name):
                 continue

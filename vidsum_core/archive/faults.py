@@ -8,7 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from vidsum_core.errors import PassingError, UnreadableVideoError, VidsumError
 from vidsum_core.heartbeat import beat
-from vidsum_core.video.source import printable, without_credentials
+from vidsum_core.video.source import escaped, without_credentials
 
 P = ParamSpec("P")
 ResultT = TypeVar("ResultT")
@@ -38,7 +38,7 @@ def explained(stage: Callable[P, ResultT]) -> Callable[P, ResultT]:
 def explain(error: Exception) -> VidsumError:
     if isinstance(error, VidsumError):
         return error
-    detail = without_credentials(printable(str(error)))
+    detail = without_credentials(escaped(str(error)))
     if isinstance(error, MemoryError):
         return VidsumError(f"it needs more memory than there is: use fewer --workers. {detail}".strip())
     if not isinstance(error, OSError):

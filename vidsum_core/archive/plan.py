@@ -1,6 +1,7 @@
 """What a run has to do. Planning reads no video and changes nothing."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from vidsum_core.archive.discovery import FoundVideo, find_videos
@@ -25,6 +26,10 @@ class Plan:
     known_failures: list[Row] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)  # settled folders that the manifest lags behind
     notices: list[str] = field(default_factory=list)
+
+    @cached_property
+    def needs_backbone(self) -> bool:
+        return any(self.needs_analysis(job.video) for job in self.jobs)
 
     def needs_analysis(self, video: FoundVideo) -> bool:
         """True also for a renamed file, which is known only once it is read."""

@@ -21,8 +21,7 @@ class Readiness:
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        needs_backbone = any(plan.needs_analysis(job.video) for job in plan.jobs)
-        return cls(plan.setup, needs_backbone, [job.video.file for job in plan.jobs[:_SOURCES_TRIED]])
+        return cls(plan.setup, plan.needs_backbone, [job.video.file for job in plan.jobs[:_SOURCES_TRIED]])
 
     def load_models(self, gpu_slot: int = 0) -> None:
         """Weights that cannot be had stop the run here, instead of failing every video."""

@@ -21,6 +21,7 @@ from vidsum_core.render.storyboard_stills import decoded_stills, still_seconds, 
 from vidsum_core.report.video_files import report_files
 from vidsum_core.selection.summarize import stored_scores, summary_of
 from vidsum_core.summary import Summary
+from vidsum_core.text import precise_clock
 
 SUMMARY_NAME = "summary.json"
 _VIDEO_NAMES = ("summary.mp4", "summary.mkv")
@@ -124,5 +125,4 @@ def _rendered(record: Record) -> list[str]:
 
 
 def _keyframe_name(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{_KEYFRAME_PREFIX}{minutes // 60:02}h{minutes % 60:02}m{milliseconds / 1000:06.3f}s.jpg"
+    return _KEYFRAME_PREFIX + "{}h{}m{}s.jpg".format(*precise_clock(seconds))

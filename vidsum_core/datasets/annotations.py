@@ -13,7 +13,6 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from vidsum_core.datasets.cells import NumberStyle
-from vidsum_core.datasets.hdf5 import natural_order
 from vidsum_core.datasets.table import (
     ANNOTATOR_WORDS,
     VIDEO_WORDS,
@@ -24,6 +23,7 @@ from vidsum_core.datasets.table import (
 )
 from vidsum_core.datasets.untrusted_hdf5 import member, numbers_of, open_hdf5, values_of
 from vidsum_core.errors import VidsumError
+from vidsum_core.text import natural_order
 
 TVSUM_LOWEST, TVSUM_HIGHEST = 1, 5
 

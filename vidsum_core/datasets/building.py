@@ -11,14 +11,16 @@ from vidsum_core.archive.discovery import FoundVideo, find_videos
 from vidsum_core.datasets.completion import completed, shots_starting_at
 from vidsum_core.datasets.labels import Label, frame_ratings, misplaced, read_labels, score_range
 from vidsum_core.datasets.matching import MissingVideoError, VideoIndex
-from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions, listed
+from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
 from vidsum_core.datasets.table import refuse_rows
-from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo, some_of
+from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo
 from vidsum_core.errors import UnreadableVideoError, VidsumError
 from vidsum_core.features.analysis import Analysis
 from vidsum_core.features.values import Features
+from vidsum_core.options import listed
 from vidsum_core.pipeline import analyse
 from vidsum_core.shots.boundaries import shot_starts
+from vidsum_core.text import some_of
 
 _PLAUSIBLE_FRAME_RATES = (10, 61)
 

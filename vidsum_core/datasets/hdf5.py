@@ -1,6 +1,5 @@
 """The field's HDF5 layout: one group per video. What vidsum adds is ignored by the field's code."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from vidsum_core.datasets.values import (
 from vidsum_core.errors import VidsumError, check_format_version
 from vidsum_core.features.space import FeatureSpace
 from vidsum_core.features.values import Features
+from vidsum_core.text import natural_order
 
 FORMAT_VERSION = 1
 
@@ -69,11 +69,6 @@ def check_replaceable(path: Path) -> None:
             if "format_version" in file.attrs:
                 return
     raise VidsumError(f"{path} exists, and is not a data set that vidsum wrote: choose another --out")
-
-
-def natural_order(key: str) -> list[str | int]:
-    """Puts video_2 before video_10."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", key))]
 
 
 def checked_shots(change_points: NDArray[Any], frame_count: int) -> Frames:

@@ -12,20 +12,14 @@ from vidsum_core.archive.discovery import FoundVideo, find_videos
 from vidsum_core.datasets.annotations import TVSUM_HIGHEST, TVSUM_LOWEST, Annotation, read_annotations
 from vidsum_core.datasets.building import analysed_video
 from vidsum_core.datasets.completion import completed, shots_of
-from vidsum_core.datasets.hdf5 import checked_shots, natural_order, read_dataset
+from vidsum_core.datasets.hdf5 import checked_shots, read_dataset
 from vidsum_core.datasets.options import ImportOptions
 from vidsum_core.datasets.table import read_text
-from vidsum_core.datasets.values import (
-    MOST_FRAMES,
-    USUAL_FRAME_RATE,
-    Dataset,
-    DatasetVideo,
-    some_of,
-    usual_picks,
-)
+from vidsum_core.datasets.values import MOST_FRAMES, USUAL_FRAME_RATE, Dataset, DatasetVideo, usual_picks
 from vidsum_core.errors import UnreadableVideoError, VidsumError
 from vidsum_core.pipeline import analyse
 from vidsum_core.selection.keyshots import keyshots
+from vidsum_core.text import natural_order, some_of
 
 _LENGTH_TOLERANCE = 0.05
 

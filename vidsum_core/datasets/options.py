@@ -1,7 +1,7 @@
 """What a user can set about making and checking data sets."""
 
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -14,13 +14,6 @@ SpaceName = Annotated[
 ]
 
 UNLABELLED_SAMPLE = 200
-
-ItemT = TypeVar("ItemT")
-
-
-def listed(value: ItemT | list[ItemT]) -> list[ItemT]:
-    """A flow's parameter takes one value as well as a list."""
-    return value if isinstance(value, list) else [value]
 
 
 class DatasetOptions(FeatureOptions):

@@ -132,11 +132,6 @@ def check_one_space(datasets: Sequence[Dataset]) -> None:
         raise VidsumError(f"the feature spaces differ ({found}): {remedy}")
 
 
-def some_of(names: Sequence[str], most: int = 3) -> str:
-    """A few names, for a message."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def _means(sums: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.float32]:
     return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan).astype(np.float32)
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.datasets.options import listed
 from vidsum_core.datasets.split_files import coverage_notes
-from vidsum_core.datasets.values import Dataset, DatasetVideo, check_one_space, identity_in, some_of
+from vidsum_core.datasets.values import Dataset, DatasetVideo, check_one_space, identity_in
 from vidsum_core.errors import VidsumError
 from vidsum_core.evaluation.judging import Prediction, judge, predictions
 from vidsum_core.evaluation.options import DRAWN_SPLITS, EvaluateOptions
@@ -16,8 +15,10 @@ from vidsum_core.evaluation.protocols import plan_folds, plan_tests
 from vidsum_core.evaluation.results import Evaluation
 from vidsum_core.evaluation.score_files import read_scores
 from vidsum_core.models.card import read_card
+from vidsum_core.options import listed
 from vidsum_core.scoring.salience import Salience
 from vidsum_core.scoring.scorer import Scorer
+from vidsum_core.text import some_of
 from vidsum_core.training.options import KINDS, TrainingOptions
 
 Tests = Sequence[Sequence[DatasetVideo]]

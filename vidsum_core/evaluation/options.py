@@ -5,7 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from vidsum_core.datasets.options import SpaceName, listed
+from vidsum_core.datasets.options import SpaceName
+from vidsum_core.options import listed
 from vidsum_core.training.options import KINDS, TrainingOptions
 
 Setting = Literal["canonical", "augmented", "combined", "transfer", "one-to-one"]
@@ -62,6 +63,3 @@ class EvaluateOptions(TrainingOptions):
                     f"{name} is a training setting, and {self.model or '--scores'} is not trained here"
                 )
         return self
-
-    def training(self) -> TrainingOptions:
-        return TrainingOptions.checked(**self.model_dump(include=set(TrainingOptions.model_fields)))

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from opentimelineio import opentime
 
 from vidsum_core.exports.frames import FrameGrid
-from vidsum_core.exports.text import clock
 from vidsum_core.summary import Summary
+from vidsum_core.text import clock, precise_clock
 from vidsum_core.video.info import VideoInfo
 
 _COLUMNS = "video,part,start_seconds,end_seconds,score,summary_start_seconds,start_timecode,end_timecode"
@@ -50,5 +50,4 @@ def _joins_seconds(summary: Summary) -> list[float]:
 
 
 def _cue_time(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+    return ":".join(precise_clock(seconds))

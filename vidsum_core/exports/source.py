@@ -3,7 +3,7 @@
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from vidsum_core.exports.text import printable
+from vidsum_core.text import printable
 
 
 def source_url(source: str) -> str:

@@ -64,9 +64,8 @@ def _may_still_hold(source: str, stamp: Stamp) -> bool:
     try:
         now = SourceFile(source).stamp()
     except FileNotFoundError:
-        return (
-            not Path(source).parent.exists() or "\\x" in source
-        )  # a name that is not UTF-8 cannot be looked up
+        # A name that is not UTF-8 cannot be looked up.
+        return not Path(source).parent.exists() or "\\x" in source
     except OSError:
         return True
     return now.size_bytes == stamp.size_bytes

@@ -37,6 +37,20 @@ class Features:
         """The backbone's output, before normalising."""
         return self.directions[rows].astype(np.float32) * self.lengths[rows, None]
 
+    @property
+    def step_seconds(self) -> float:
+        """The usual time from one sample to the next."""
+        return max(float(np.median(np.diff(self.times_seconds))), 0.01) if len(self) > 1 else 1.0
+
+    def smoothed(self, values: Floats, seconds: float | None) -> Floats:
+        """A value for each sample, under a Gaussian whose deviation is `seconds`. SciPy's is slow to import."""
+        if not seconds:
+            return values
+        sigma = seconds / self.step_seconds
+        radius = round(4 * sigma)
+        kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
+        return np.convolve(np.pad(values, radius, mode="symmetric"), kernel / kernel.sum(), mode="valid")
+
     def changes(self) -> Floats:
         """For each sample, 1 - its cosine to the one before."""
         cosines = np.einsum("ij,ij->i", self.directions[1:], self.directions[:-1], dtype=np.float32)

@@ -53,11 +53,6 @@ class Inputs:
         return np.concatenate([rows @ weight for _, rows in self.blocks()])
 
 
-def sample_seconds(features: Features) -> float:
-    """The usual time from one sample to the next."""
-    return max(float(np.median(np.diff(features.times_seconds))), 0.01) if len(features) > 1 else 1.0
-
-
 def standardised(values: Floats, floor: float) -> Floats:
     """Mean 0 and deviation 1, but variation below `floor` stays small."""
     return np.asarray((values - values.mean()) / np.hypot(values.std(), floor))

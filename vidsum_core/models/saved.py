@@ -13,7 +13,6 @@ from vidsum_core.errors import VidsumError
 from vidsum_core.features.values import Features, Floats
 from vidsum_core.models.card import CARD_FILE, ModelCard, read_card
 from vidsum_core.models.inputs import Inputs, standardised
-from vidsum_core.models.linear import smoothed
 from vidsum_core.models.settings import LinearSettings
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ class TrainedModel:
         settings = self.card.settings
         inputs = Inputs(features, settings.inputs)
         if isinstance(settings, LinearSettings):
-            return smoothed(inputs.times(self.weights["weight"]), features, settings.smoothing_seconds)
+            return features.smoothed(inputs.times(self.weights["weight"]), settings.smoothing_seconds)
         from vidsum_core.models.networks import network_scores, restored_network
 
         if self._network is None:

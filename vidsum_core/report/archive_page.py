@@ -10,13 +10,13 @@ from collections.abc import Iterable
 
 from vidsum_core.archive.row import Row
 from vidsum_core.report.templating import fill
+from vidsum_core.text import natural_order
 
-_NUMBER = re.compile(r"\d+")
 _FIGURE = re.compile(r"(?<![\w.-])\d+(?:[.:,]\d+)*")
 
 
 def archive_page(rows: Iterable[Row]) -> str:
-    ordered = sorted(rows, key=_name_order)
+    ordered = sorted(rows, key=lambda row: natural_order(row.folder.casefold()))
     summarized = [row for row in ordered if row.status != "failed"]
     seconds_in = sum(row.duration_seconds or 0 for row in summarized)
     seconds_out = sum(row.summary_seconds or 0 for row in summarized)
@@ -33,11 +33,6 @@ def archive_page(rows: Iterable[Row]) -> str:
         models=sorted({row.model for row in summarized if row.model}),
         data={"roots": list(roots), "reasons": list(reasons), "videos": videos},
     )
-
-
-def _name_order(row: Row) -> str:
-    """Puts clip2 before clip10."""
-    return _NUMBER.sub(lambda number: number[0].zfill(20), row.folder.casefold())
 
 
 def _video(row: Row, roots: dict[str, int], reasons: dict[str, int]) -> list[object]:

@@ -7,8 +7,8 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from vidsum_core.exports.text import clock
 from vidsum_core.features.stills import Still
+from vidsum_core.text import clock
 
 _PAPER, _INK, _FAINT_INK = (22, 21, 20), (240, 237, 232), (160, 155, 148)
 _MARGIN_PX, _GAP_PX, _HEADING_PX, _CAPTION_PX = 24, 12, 44, 38

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from vidsum_core.exports.text import clock, counted
+from vidsum_core.text import clock, counted
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vidsum_core.exports.source import source_url
-from vidsum_core.exports.text import clock, counted, printable
 from vidsum_core.features.stills import Still
 from vidsum_core.report.storyboard import storyboard_jpeg
 from vidsum_core.report.templating import fill
 from vidsum_core.summary import Span, Summary
+from vidsum_core.text import clock, counted, printable
 from vidsum_core.video.info import VideoInfo
 
 _CURVE_POINTS_A_SECOND = 2

@@ -20,7 +20,7 @@ class Salience:
 
     def score(self, features: Features) -> NDArray[np.float32]:
         raw = _standardised(features.lengths) + _NOVELTY_WEIGHT * _standardised(_novelty(features))
-        smooth = _smoothed(raw, features.times_seconds)
+        smooth = features.smoothed(raw, _SMOOTHING_SECONDS)
         return (0.5 + 0.5 * np.tanh(smooth / 2)).astype(np.float32)
 
 
@@ -39,12 +39,3 @@ def _novelty(features: Features) -> Floats:
 def _standardised(values: Floats) -> Floats:
     # The floor keeps rounding noise in a frozen picture from passing for variation.
     return np.asarray((values - values.mean()) / (values.std() + 1e-3 * abs(values.mean()) + 1e-9))
-
-
-def _smoothed(values: Floats, times_seconds: Floats) -> Floats:
-    if len(values) < 2:
-        return values
-    sigma = _SMOOTHING_SECONDS / max(float(np.median(np.diff(times_seconds))), 1e-3)
-    radius = int(3 * sigma) + 1
-    kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    return np.convolve(np.pad(values, radius, mode="symmetric"), kernel / kernel.sum(), mode="valid")

@@ -20,9 +20,7 @@ _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL = 0.35, 1.4
 
 def shot_starts(analysis: Analysis, penalty: float = PENALTY) -> NDArray[np.int64]:
     """The index of the first sample of each shot, 0 included."""
-    times = analysis.features.times_seconds
-    gap_seconds = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
-    longest = max(1, int(LONGEST_SHOT_SECONDS / gap_seconds))
+    longest = max(1, int(LONGEST_SHOT_SECONDS / analysis.features.step_seconds))
     changes = kts(analysis.features.directions, longest=longest, penalty=penalty)
     cuts = np.flatnonzero(is_hard_cut(analysis))
     beside_a_cut = np.isin(changes - 1, cuts) | np.isin(changes + 1, cuts)

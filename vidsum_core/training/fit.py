@@ -8,7 +8,6 @@ import xxhash
 
 from vidsum_core.errors import VidsumError
 from vidsum_core.models.card import ModelCard
-from vidsum_core.models.inputs import sample_seconds
 from vidsum_core.models.saved import TrainedModel, weights_hash
 from vidsum_core.models.settings import LinearSettings, Settings
 from vidsum_core.training.example import Example
@@ -40,7 +39,7 @@ def fit(
     if not train:
         raise VidsumError("there is no video to train on")
     space, width = train[0].features.space, train[0].features.directions.shape[1]
-    spacing = float(np.median([sample_seconds(example.features) for example in train]))
+    spacing = float(np.median([example.features.step_seconds for example in train]))
     settings, report = settings_for(options, width, spacing), on_epoch or (lambda epoch, figures: None)
     if isinstance(settings, LinearSettings):
         outcome = train_linear(train, validation, settings, report)

@@ -51,3 +51,7 @@ class TrainingOptions(Options):
     smoothing_seconds: float | None = Field(
         None, ge=0, le=600, description="linear: the scores' smoothing. By default cross-validation picks it."
     )
+
+    def training(self) -> "TrainingOptions":
+        """These settings alone, without those that a subclass adds."""
+        return TrainingOptions.checked(**self.model_dump(include=set(TrainingOptions.model_fields)))

@@ -8,8 +8,8 @@ import numpy as np
 from vidsum_core.datasets.values import DatasetVideo, identity_in
 from vidsum_core.evaluation.intervals import Interval, bootstrap
 from vidsum_core.evaluation.metrics import video_tau
-from vidsum_core.exports.text import counted
 from vidsum_core.scoring.scorer import Scorer
+from vidsum_core.text import counted
 
 
 @dataclass(frozen=True)

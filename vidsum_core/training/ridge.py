@@ -8,7 +8,6 @@ from scipy.linalg import cho_factor, cho_solve
 
 from vidsum_core.features.values import Floats
 from vidsum_core.models.inputs import Inputs
-from vidsum_core.models.linear import smoothed
 from vidsum_core.models.settings import LinearSettings
 from vidsum_core.training.example import Example
 from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
@@ -37,14 +36,14 @@ def train_linear(
 
     def held_out_tau(choice: tuple[float, float]) -> float:
         column = ridges.index(choice[0])
-        scores = (smoothed(raw[:, column], example.features, choice[1]) for example, raw in held_out)
+        scores = (example.features.smoothed(raw[:, column], choice[1]) for example, raw in held_out)
         return mean_tau(scores, [example for example, _ in held_out]) or 0
 
     ridge, seconds = max(product(ridges, smoothings), key=held_out_tau)
     weight = _solve(total, ridge)
     tau = mean_tau(
         (
-            smoothed(Inputs(example.features, settings.inputs).times(weight), example.features, seconds)
+            example.features.smoothed(Inputs(example.features, settings.inputs).times(weight), seconds)
             for example in validation
         ),
         validation,

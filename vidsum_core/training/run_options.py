@@ -29,9 +29,6 @@ class RegisterOptions(NameOptions, TrainingOptions):
         0.25, ge=0, le=0.9, description="The share of the videos that is never trained on, and is tested on."
     )
 
-    def training(self) -> TrainingOptions:
-        return TrainingOptions.checked(**self.model_dump(include=set(TrainingOptions.model_fields)))
-
     def shaping(self) -> dict[str, object]:
         """The settings that, with the data, decide which model comes out and where it goes."""
         return self.model_dump(include=RegisterOptions.model_fields.keys() - {"device"}, exclude_none=True)

@@ -37,7 +37,7 @@ def without_credentials(text: str) -> str:
     return _QUERY.sub(r"\1", _USER.sub("", text))
 
 
-def printable(name: str) -> str:
+def escaped(name: str) -> str:
     """A file name as valid text, even if its bytes are not UTF-8."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
@@ -92,7 +92,7 @@ class SourceFile:
     def __str__(self) -> str:
         """The name that may be shown and stored."""
         if self.under_url is None:
-            return printable(self.path)
+            return escaped(self.path)
         files, root = remote_files(self.under_url)
         if is_url(self.path) or not self.path.startswith(root):
             return without_credentials(files.unstrip_protocol(self.path))

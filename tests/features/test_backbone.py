@@ -37,6 +37,14 @@ def test_the_fast_path_keeps_to_float32_on_real_pictures(real_data):
     assert least_cosine(backbone.vectors(pictures), exact) >= 0.99
 
 
+def test_the_default_backbone_is_built_once_an_installation(tmp_path, monkeypatch):
+    monkeypatch.setattr("vidsum_core.features.backbone.user_cache_path", lambda _: tmp_path)
+    load, pictures = load_backbone.__wrapped__, blotches(3, DEFAULT.input_size)
+    first = load(DEFAULT, None, "cpu").vectors(pictures)
+    monkeypatch.delattr("vidsum_core.features.backbone.build_network")
+    assert np.array_equal(load(DEFAULT, None, "cpu").vectors(pictures), first)
+
+
 def test_googlenet_from_a_local_file_equals_torchvisions(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     torch.manual_seed(0)

@@ -1,6 +1,5 @@
 """A backbone, ready to run fast on the device at hand."""
 
-import copy
 import warnings
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -18,7 +17,7 @@ from vidsum_core.features.space import FeatureSpace
 from vidsum_core.heartbeat import locked
 from vidsum_core.keys import key_of
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 # Half precision must keep this cosine to float32 on the test pattern, so as to keep 0.99 on any picture.
 _LEAST_COSINE = 0.999
 
@@ -58,7 +57,7 @@ def load_backbone(space: FeatureSpace, weights: Path | None, device: str) -> Bac
 
 
 def _cpu_backbone(space: FeatureSpace, weights: Path | None) -> Backbone:
-    """A traced graph has its batch norms folded in, and loads without the seconds that importing timm takes."""
+    """A traced graph loads without the seconds that importing timm takes."""
     has_bf16 = torch.cpu._is_avx512_bf16_supported()
     key = key_of(_GRAPH_VERSION, space.backbone, space.weights, space.input_size, torch.__version__, has_bf16)
     path, cpu = user_cache_path("vidsum") / f"backbone-{key}.pt", torch.device("cpu")
@@ -72,7 +71,8 @@ def _cpu_backbone(space: FeatureSpace, weights: Path | None) -> Backbone:
             network = _at_best_precision(network, torch.bfloat16, "cpu")
         pattern = _test_pattern(network.side)
         try:
-            graph = torch.jit.freeze(torch.jit.trace(network, pattern[:2], check_trace=False))
+            traced = torch.jit.trace(network, pattern[:2], check_trace=False)
+            graph = torch.jit.freeze(traced, optimize_numerics=network.precision == torch.float32)
             traced_well = _agree(graph(pattern), network(pattern))
         except RuntimeError:
             traced_well = False
@@ -84,8 +84,7 @@ def _cpu_backbone(space: FeatureSpace, weights: Path | None) -> Backbone:
 
 
 def _at_best_precision(network: Network, half: torch.dtype, device: str) -> Network:
-    halved = copy.deepcopy(network)
-    halved.set_precision(half)
+    halved = network.halved(half)
     pattern = _test_pattern(network.side).to(device)
     return halved if _agree(halved(pattern), network(pattern)) else network
 

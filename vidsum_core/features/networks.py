@@ -3,7 +3,10 @@
 import hashlib
 import logging
 import os
+from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors import SafetensorError
@@ -31,9 +34,16 @@ class Network(nn.Module):
         self.mean = nn.Buffer(255 * torch.tensor(mean).view(1, 3, 1, 1))
         self.spread = nn.Buffer(255 * torch.tensor(spread).view(1, 3, 1, 1))
 
-    def set_precision(self, precision: torch.dtype) -> None:
-        self.body.to(precision)
-        self.precision = precision
+    def halved(self, precision: torch.dtype) -> Self:
+        """A copy in half precision. Its batch norms are folded in first: folding rounded weights drifts."""
+        from torch.fx.experimental.optimization import fuse
+
+        copy = deepcopy(self)
+        with suppress(Exception):  # an architecture that cannot be traced raises anything, and stays unfolded
+            copy.body = fuse(copy.body).requires_grad_(False)
+        copy.body.to(dtype=precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        copy.precision = precision
+        return copy
 
     def forward(self, pictures: Tensor) -> Tensor:
         # Permuting alone leaves the memory channels-last, which is the fast layout on both CPU and GPU.

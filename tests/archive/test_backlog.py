@@ -10,7 +10,7 @@ def jobs_of(*megabytes):
 
 
 def test_long_videos_go_first_and_alone_and_short_ones_together_until_the_end():
-    jobs = jobs_of(*[1] * 200, 50, 900)
+    jobs = jobs_of(*[1] * 200, 70, 900)
     backlog, batches = Backlog(jobs), []
     while backlog:
         batches.append(backlog.take(workers=2))

@@ -38,9 +38,10 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, c
     assert_equal_to_a_clean_run(out, good, tmp_path / "clean")
     wait_until(lambda: not commands.alive(), 10)
     with closing(sqlite3.connect(home / "prefect/prefect.db")) as database:
-        tasks = database.execute("select name from task_run where state_type = 'COMPLETED'").fetchall()
-    assert {(video.name,) for video in good} <= set(tasks)
-    assert sum(name.startswith("render-summary") for (name,) in tasks) == 4
+        states = dict(database.execute("select name, state_type from task_run").fetchall())
+    stages = ("extract-features", "select-summary", "render-summary", "write-report")
+    assert {states[f"{stage} {video.name}"] for stage in stages for video in good} == {"COMPLETED"}
+    assert states["extract-features notes.mp4"] == "FAILED"
 
     again = commands.summarize(source, "--out", out, env=env)
     assert again.returncode == 1 and "4 known failures skipped" in again.stdout

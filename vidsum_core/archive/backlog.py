@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from vidsum_core.archive.job import Job
 
 # Handing out work costs Prefect as much as a short clip's analysis, so short clips go together.
-_BATCH_BYTES = 32 << 20
+_BATCH_BYTES = 64 << 20
 _MOST_A_BATCH = 16
-_BATCHES_A_WORKER = 4  # at least, so that the workers finish together
+_BATCHES_A_WORKER = 2  # at least, so that the workers finish together
 _MOST_LOSSES = 8
 
 

@@ -3,6 +3,10 @@ import os
 import threading
 import time
 
+import pytest
+
+from tests.support.clips import Clip
+from vidsum_core.archive import stages
 from vidsum_core.video.source import SourceFile
 
 
@@ -21,6 +25,22 @@ def test_a_lasting_failure_is_tried_once_until_the_file_changes(archive):
     assert archive.analysed == [str(path)]
     archive.add("a.mp4")
     assert archive.run().account.failed == [] and "error.txt" not in archive.names_in("a.mp4")
+
+
+def test_a_summary_stays_whole_until_its_replacement_is_ready(archive, monkeypatch):
+    archive.add("a.wmv", clip=Clip("wmv", "wmv2", {}, sound=None))
+    archive.run(keyframes=True)
+
+    def results():
+        return {name: (archive.out / "a.wmv" / name).read_bytes() for name in archive.names_in("a.wmv")}
+
+    before = results()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(stages, "encode_parts", lambda *_: throw(KeyboardInterrupt))
+        archive.run(budget="50%")
+    assert results() == before and archive.run(keyframes=True).account.reused == 1
+    [failure] = archive.run(budget="50%", lossless=True).account.failed
+    assert "fit neither" in failure.error and results().items() > before.items()
 
 
 def test_a_passing_fault_is_retried(archive, monkeypatch):

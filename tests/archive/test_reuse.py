@@ -52,6 +52,16 @@ def test_a_setting_redoes_its_stages_and_leaves_nothing_stale(archive):
     }
 
 
+def test_a_video_and_keyframes_stay_while_they_show_the_chosen_parts(archive):
+    archive.add("a.mp4")
+    archive.run()
+    archive.run(video=False, keyframes=True)
+    both = archive.names_in("a.mp4")
+    assert "summary.mp4" in both and any(name.startswith("keyframe") for name in both)
+    archive.run()
+    assert archive.rendered == [] and archive.names_in("a.mp4") == both
+
+
 def test_missing_and_truncated_results_are_made_again(archive):
     archive.add("a.mp4"), archive.add("b.mp4")
     archive.run()
@@ -68,6 +78,9 @@ def test_a_run_over_a_part_keeps_the_other_rows(archive):
     archive.run(include=["*.mov"], video=False)
     archive.run(include=["trips"], exclude=["raw/"], video=False)
     assert list(archive.rows().index) == ["home/cat.MOV", "trips/rome.mp4"]
+    plan = archive.run(exclude=[f"{archive.source}/trips/", "*.avi"], budget="50%", video=False).plan
+    assert [job.video.name for job in plan.jobs] == ["home/cat.MOV"]
+    assert plan.notices == ["the pattern '*.avi' matches no video"]
 
 
 def test_a_dry_run_tells_what_is_new_and_writes_nothing(archive, home, capsys):

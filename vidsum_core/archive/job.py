@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vidsum_core.archive.discovery import FoundVideo
+from vidsum_core.archive.record import Record, read_record
 from vidsum_core.archive.row import Row
 from vidsum_core.keys import key_of
 from vidsum_core.machine import Share
@@ -49,6 +50,9 @@ class Job:
     def path(self) -> Path:
         assert self.setup.out is not None
         return self.setup.out / self.folder
+
+    def record(self) -> Record:
+        return read_record(self.path) or Record(source=self.video.source)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from vidsum_core.errors import VidsumError, check_format_version
 from vidsum_core.video.source import Stamp
 
 FORMAT_VERSION = 1
+SUMMARY_NAME, ERROR_NAME = "summary.json", "error.txt"
 
 
 class Record(BaseModel):
@@ -35,15 +36,24 @@ class Record(BaseModel):
         except OSError:
             return False
 
-    def reserve(self, folder: Path, names: list[str]) -> None:
-        """Note the files before they are written, so that after a kill they are still known as vidsum's."""
+    def check_free(self, folder: Path, names: list[str]) -> None:
         for name in names:
             if name not in self.files and (folder / name).exists():
                 raise VidsumError(
                     f"{folder / name} is in the way, and vidsum did not write it: move it elsewhere"
                 )
+
+    def reserve(self, folder: Path, names: list[str]) -> None:
+        """Note the files before they are written, so that after a kill they are still known as vidsum's."""
+        self.check_free(folder, names)
         self.files |= dict.fromkeys(names)
         self.write(folder)
+
+    def reopen(self, folder: Path, content: str) -> None:
+        """From now until `settings_key` is set again, the folder says that it is unfinished."""
+        self.settings_key = self.failure_key = self.row = None
+        self.content = content
+        self.remove(folder, [SUMMARY_NAME, ERROR_NAME])
 
     def note_sizes(self, folder: Path, names: list[str]) -> None:
         self.files |= {name: (folder / name).stat().st_size for name in names}

@@ -1,11 +1,13 @@
 """The stages of one video. They pass references to the store, never arrays."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 from vidsum_core.archive.faults import explained
 from vidsum_core.archive.job import Job
-from vidsum_core.archive.record import Record, read_record
+from vidsum_core.archive.record import SUMMARY_NAME, Record
 from vidsum_core.atomic import atomic_path, write_atomically
 from vidsum_core.errors import PassingError
 from vidsum_core.exports.files import export_files
@@ -23,7 +25,6 @@ from vidsum_core.selection.summarize import stored_scores, summary_of
 from vidsum_core.summary import Summary
 from vidsum_core.text import precise_clock
 
-SUMMARY_NAME = "summary.json"
 _VIDEO_NAMES = ("summary.mp4", "summary.mkv")
 _KEYFRAME_PREFIX = "keyframe-"
 
@@ -43,32 +44,46 @@ def select_summary(job: Job, entry: Entry) -> Summary:
 
 @explained
 def render_summary(job: Job, entry: Entry, summary: Summary) -> None:
-    """Write the video and the keyframes, unless those in place show the same parts."""
+    """Write the video and the keyframes. Those in place stay if they show the same parts."""
     beat()
-    options, source, folder, record = job.setup.options, job.video.file, job.path, _record(job)
+    options, source, folder, record = job.setup.options, job.video.file, job.path, job.record()
     spans = [(part.start_seconds, part.end_seconds) for part in summary.segments]
-    key = key_of(entry.content, spans, options.video, options.lossless, options.keyframes)
-    if record.render_key == key and record.are_whole(folder, _rendered(record)):
-        return
-    record.render_key = None
-    record.remove(folder, _rendered(record))
-    if options.video or options.keyframes:
-        analysis, stamp = _analysis(entry), source.stamp()
-        name = "summary" + (copy_suffix(source) if options.lossless else ".mp4")
-        times = still_seconds(entry, analysis, summary.segments) if options.keyframes else []
-        record.reserve(folder, [name] * options.video + [_keyframe_name(seconds) for seconds in times])
-        if options.video:
-            with atomic_path(folder / name) as unfinished:
-                if options.lossless:
-                    copy_parts(source, summary.segments, unfinished)
-                else:
-                    encode_parts(source, analysis, summary.segments, unfinished, job.share.threads)
-                check_unchanged(source, stamp)
-        for still in decoded_stills(source, analysis, times) if times else ():
-            write_atomically(folder / _keyframe_name(still.time_seconds), still.jpeg)
-        record.remove(folder, [name for name in _rendered(record) if not (folder / name).exists()])
-    record.note_sizes(folder, _rendered(record))
-    record.render_key = key
+    key = key_of(entry.content, spans, options.lossless)
+    kept = [
+        name for name in _rendered(record) if record.render_key == key and record.are_whole(folder, [name])
+    ]
+    written: list[str] = []
+    with ExitStack() as renames:
+
+        def unfinished(name: str) -> Path:
+            record.check_free(folder, [name])
+            written.append(name)
+            return renames.enter_context(atomic_path(folder / name))
+
+        stamp = source.stamp()
+        if options.video and set(kept).isdisjoint(_VIDEO_NAMES):
+            if options.lossless:
+                copy_parts(source, summary.segments, unfinished("summary" + copy_suffix(source)))
+            else:
+                encode_parts(
+                    source, _analysis(entry), summary.segments, unfinished("summary.mp4"), job.share.threads
+                )
+        if options.keyframes:
+            analysis = _analysis(entry)
+            times = [
+                time
+                for time in still_seconds(entry, analysis, summary.segments)
+                if _keyframe_name(time) not in kept
+            ]
+            for still in decoded_stills(source, analysis, times) if times else ():
+                unfinished(_keyframe_name(still.time_seconds)).write_bytes(still.jpeg)
+        check_unchanged(source, stamp)
+        # The earlier results were whole until here, whatever went wrong.
+        record.reopen(folder, entry.content)
+        record.remove(folder, [name for name in _rendered(record) if name not in kept])
+        record.render_key = key
+        record.reserve(folder, written)
+    record.note_sizes(folder, written)
     record.write(folder)
 
 
@@ -76,7 +91,7 @@ def render_summary(job: Job, entry: Entry, summary: Summary) -> None:
 def write_report(job: Job, entry: Entry, summary: Summary) -> None:
     """Write the page, the storyboard and the exports, and summary.json last."""
     pause()
-    analysis, folder, record = _analysis(entry), job.path, _record(job)
+    analysis, folder, record = _analysis(entry), job.path, job.record()
     files = export_files(summary, analysis.info, job.setup.options.export_formats)
     stills = storyboard_stills(job.video.file, entry, analysis, summary.segments)
     pause()
@@ -114,10 +129,6 @@ def _analysis(entry: Entry) -> Analysis:
     if analysis := read_analysis(entry.features_path):
         return analysis
     raise PassingError("its features vanished from the store")
-
-
-def _record(job: Job) -> Record:
-    return read_record(job.path) or Record(source=job.video.source)
 
 
 def _rendered(record: Record) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from vidsum_core.archive.faults import DiskFullError, explain, explained, is_lasting, with_retries
 from vidsum_core.archive.folders import LOCK_NAME
 from vidsum_core.archive.job import Job, Outcome
-from vidsum_core.archive.record import Record, read_record, sweep
+from vidsum_core.archive.record import ERROR_NAME, Record, sweep
 from vidsum_core.archive.row import Row
 from vidsum_core.atomic import write_atomically
 from vidsum_core.errors import VidsumError
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from vidsum_core.archive.stages import Stages
 
 ResultT = TypeVar("ResultT")
-_ERROR_NAME = "error.txt"
 
 
 def work_on(job: Job, stages: "Stages | None" = None) -> Outcome:
@@ -69,8 +68,6 @@ def _extracted(job: Job, stages: "Stages") -> Outcome:
 
 
 def _summarized(job: Job, stages: "Stages") -> Outcome:
-    from vidsum_core.archive.stages import SUMMARY_NAME
-
     times: dict[str, float] = {}
 
     def timed(name: str, stage: Callable[[], ResultT]) -> ResultT:
@@ -79,24 +76,16 @@ def _summarized(job: Job, stages: "Stages") -> Outcome:
         times[f"{name}_seconds"] = round(time.perf_counter() - started, 3)
         return result
 
-    record, stamp = (
-        read_record(job.path) or Record(source=job.video.source),
-        explained(job.video.file.stamp)(),
-    )
+    record, stamp = job.record(), explained(job.video.file.stamp)()
     if record.row and is_finished(job, record, stamp):
         # A worker of this very run may have finished it, and died before it could say so.
         return Outcome(record.row, reused=record.run_id != job.setup.run_id)
     entry = timed("analyse", lambda: stages.extract(job))
     summary = timed("select", lambda: stages.select(job, entry))
-    # From here to the last line, the folder says that it is unfinished.
-    record.settings_key = record.failure_key = record.row = None
-    record.stamp, record.content = stamp, entry.content
-    record.remove(job.path, [SUMMARY_NAME, _ERROR_NAME])
-    record.write(job.path)
     timed("render", lambda: stages.render(job, entry, summary))
     timed("report", lambda: stages.report(job, entry, summary))
-    record = read_record(job.path) or record
-    record.settings_key, record.run_id = job.setup.settings_key, job.setup.run_id
+    record = job.record()
+    record.stamp, record.settings_key, record.run_id = stamp, job.setup.settings_key, job.setup.run_id
     record.row = Row.model_validate(
         {
             "path": summary.source,
@@ -114,7 +103,7 @@ def _summarized(job: Job, stages: "Stages") -> Outcome:
 
 
 def _record_failure(job: Job, row: Row, lasting: bool) -> None:
-    record = read_record(job.path) or Record(source=job.video.source)
+    record = job.record()
     if record.source != job.video.source:
         return
     sweep(job.path)
@@ -124,5 +113,5 @@ def _record_failure(job: Job, row: Row, lasting: bool) -> None:
         record.content = record.render_key = None
     record.stamp, record.row, record.settings_key = job.video.stamp, row, None
     record.failure_key = job.setup.failure_key if lasting else None
-    record.reserve(job.path, [_ERROR_NAME])
-    write_atomically(job.path / _ERROR_NAME, f"{row.path}\n{row.error}\n")
+    record.reserve(job.path, [ERROR_NAME])
+    write_atomically(job.path / ERROR_NAME, f"{row.path}\n{row.error}\n")

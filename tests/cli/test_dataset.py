@@ -53,6 +53,23 @@ def test_labels_land_on_their_seconds_and_the_rest_stays_unlabelled(archive, tmp
     assert video.shots[:, 0].tolist() == list(range(0, 200, 20))
 
 
+def test_marks_beside_ratings_are_the_best_and_the_worst_and_a_later_save_counts(archive, tmp_path):
+    (tmp_path / "labels").mkdir()
+    for name, rows in {
+        "ratings.csv": "v1,0,2,1\nv1,2,4,3\nv1,4,6,5\nv1,6,8,keep\n",
+        "marks.csv": "v1,8,10,0\nv1,10,12,1\n",
+        "marks (1).csv": "v1,8,10,1\nv1,10,12,0\n",
+    }.items():
+        (tmp_path / "labels" / name).write_text(HEADER + rows)
+    [video] = make(tmp_path, "build", archive, "--labels", tmp_path / "labels").videos
+    assert video.ratings[0, 10:120:20].tolist() == [0, 0.5, 1, 1, 1, 0]
+
+
+def test_rows_between_two_samples_are_noted(archive, tmp_path, capsys):
+    build(tmp_path, archive, "v1,0.15,0.29,1\nv1,5,9,0\n")
+    assert "between two samples: labels.csv line 2. If" in capsys.readouterr().err
+
+
 def test_identity_follows_content_and_the_fingerprint_follows_labels(archive, tmp_path):
     rows = "{0},0,10,1\n{0},10,20,0\n"
     first = build(tmp_path, archive, rows.format("v1.mp4"))

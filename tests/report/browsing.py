@@ -1,6 +1,7 @@
 """What a person does on the pages."""
 
 import csv
+import re
 
 
 def click_timeline(page, share):
@@ -18,6 +19,7 @@ def shown(page):
 def save_marks(page, path):
     with page.expect_download() as download:
         page.locator("#save").click()
+    assert re.match(r"labels-\d{4}-\d\d-\d\dT\d{6}Z-.+\.csv$", download.value.suggested_filename)
     download.value.save_as(path)
     with path.open(newline="", encoding="utf-8") as file:
         header, *rows = csv.reader(file)

@@ -9,7 +9,15 @@ import xxhash
 
 from vidsum_core.archive.discovery import FoundVideo, find_videos
 from vidsum_core.datasets.completion import completed, shots_starting_at
-from vidsum_core.datasets.labels import Label, frame_ratings, misplaced, read_labels, score_range
+from vidsum_core.datasets.labels import (
+    Label,
+    between_samples,
+    frame_ratings,
+    misplaced,
+    on_one_scale,
+    read_labels,
+    score_range,
+)
 from vidsum_core.datasets.matching import MissingVideoError, VideoIndex
 from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
 from vidsum_core.datasets.table import refuse_rows
@@ -43,7 +51,7 @@ class Plan:
 
 
 def plan_dataset(options: DatasetOptions) -> Plan:
-    labels = [label for path in listed(options.labels) for label in read_labels(path)]
+    labels = on_one_scale([label for path in listed(options.labels) for label in read_labels(path)])
     if options.labels and not labels:
         raise VidsumError(f"there are no labels in {listed(options.labels)[0]}: fill in the score column")
     found = find_videos(listed(options.source))
@@ -91,7 +99,7 @@ def build_planned(
     scale = score_range(scores + rest) if scores else (0.0, 1.0)
     videos: dict[str, DatasetVideo] = {}
     labels_of: dict[str, list[Label]] = defaultdict(list)
-    problems, failures = [], []
+    problems, failures, unseen = [], [], []
     for number, found in enumerate(plan.videos, 1):
         on_progress(f"video {number} of {len(plan.videos)}: {found.name}")
         try:
@@ -108,6 +116,7 @@ def build_planned(
         )
         labels_of[video.identity] += labels
         problems += misplaced(labels, video.duration_seconds, video.frame_rate)
+        unseen += between_samples(labels, analysis.features.times_seconds)
     refuse_rows(problems)
     if not videos:
         raise VidsumError(f"there is no readable video to put in the data set. {some_of(failures)}".strip())
@@ -118,8 +127,15 @@ def build_planned(
             overriding += rows
     if overriding:
         notes.append(f"Rows overlap, and the shorter or later one counts: {some_of(overriding)}.")
+    if unseen:
+        notes.append(
+            f"Training misses rows that lie between two samples: {some_of(unseen)}. "
+            "If 1.30 means a minute and a half, write 1:30."
+        )
     if scale != (0, 1):
-        notes.append(f"Scores from {scale[0]:g} to {scale[1]:g} were rescaled to run from 0 to 1.")
+        has_verdicts = any(label.is_verdict for labels in plan.labelled.values() for label in labels)
+        ends = " Keep and drop, and a file of only 1 and 0, count as the best and the worst." * has_verdicts
+        notes.append(f"Scores from {scale[0]:g} to {scale[1]:g} were rescaled to run from 0 to 1.{ends}")
     return Dataset(name, tuple(videos.values()), tuple(notes), tuple(failures))
 
 

@@ -15,7 +15,7 @@ _CLOCK = re.compile(
     r"(?:(?:1899|1900|1904)-\d\d-\d\d[ t])?(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)\s*(?:([ap])\.?m\.?)?"
 )
 _WORDED = re.compile(r"(?:(\d+)\s*h\s*)?(?:(\d+)\s*m(?:in)?\s*)?(?:(\d+(?:[.,]\d+)?)\s*s(?:ec)?)?")
-_VERDICTS = {"keep": 1.0, "yes": 1.0, "true": 1.0, "drop": 0.0, "no": 0.0, "false": 0.0}
+VERDICTS = {"keep": 1.0, "yes": 1.0, "true": 1.0, "drop": 0.0, "no": 0.0, "false": 0.0}
 
 
 class NumberStyle:
@@ -45,8 +45,8 @@ class NumberStyle:
         return float(text)
 
     def score(self, cell: str) -> float:
-        if cell.casefold() in _VERDICTS:
-            return _VERDICTS[cell.casefold()]
+        if cell.casefold() in VERDICTS:
+            return VERDICTS[cell.casefold()]
         return self.number(cell.removesuffix("%"), "score") / (100 if cell.endswith("%") else 1)
 
     def seconds(self, cell: str, column: str) -> float:

@@ -1,15 +1,16 @@
 """Users' own labels: a table of `video,start,end,score`, with an optional annotator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.datasets.cells import NumberStyle
+from vidsum_core.datasets.cells import VERDICTS, NumberStyle
 from vidsum_core.datasets.table import ANNOTATOR_WORDS, VIDEO_WORDS, TableRow, read_table, refuse_rows
 from vidsum_core.errors import VidsumError
+from vidsum_core.text import natural_order
 
 _COLUMNS = {
     "video": VIDEO_WORDS,
@@ -31,13 +32,15 @@ class Label:
     score: float
     annotator: str
     place: str  # "labels.csv line 7"
+    is_verdict: bool = False  # keep or drop, as 1 or 0, and no point on the user's own scale
 
 
 def read_labels(path: str | Path) -> list[Label]:
     """The labels in a file, or in every .csv and .tsv file in a folder. A row with no score is no label."""
     path = Path(path)
     if path.is_dir():
-        files = [file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() in (".csv", ".tsv")]
+        files = [file for file in path.rglob("[!.]*") if file.suffix.lower() in (".csv", ".tsv")]
+        files.sort(key=lambda file: natural_order(str(file.with_suffix(""))))  # labels, then labels (1)
         return [label for file in files for label in read_labels(file)]
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise VidsumError(f"{path} is a workbook: save the sheet as CSV")
@@ -52,7 +55,21 @@ def read_labels(path: str | Path) -> list[Label]:
         except VidsumError as error:
             problems.append(f"{row.place}: {error}")
     refuse_rows(problems)
+    if all(label.score in (0, 1) for label in labels):  # as the pages save marks
+        return [replace(label, is_verdict=True) for label in labels]
     return labels
+
+
+def on_one_scale(labels: Sequence[Label]) -> list[Label]:
+    """Beside ratings such as 1 to 5, keep and drop stand for the best and the worst of them."""
+    ratings = {label.score for label in labels if not label.is_verdict}
+    if all(0 <= rating <= 1 for rating in ratings):
+        return list(labels)
+    ends = ratings if len(ratings) > 1 else {0, *ratings}
+    drop, keep = min(ends), max(ends)
+    return [
+        replace(label, score=keep if label.score else drop) if label.is_verdict else label for label in labels
+    ]
 
 
 def score_range(scores: Sequence[float]) -> tuple[float, float]:
@@ -84,6 +101,12 @@ def misplaced(labels: Sequence[Label], duration_seconds: float, frame_rate: floa
                 "format the cells as times"
             )
     return problems
+
+
+def between_samples(labels: Sequence[Label], times_seconds: NDArray[np.float64]) -> list[str]:
+    """The rows that hold no sample."""
+    spans = np.searchsorted(times_seconds, [(label.start_seconds, label.end_seconds) for label in labels])
+    return [label.place for label, (first, end) in zip(labels, spans, strict=True) if first == end]
 
 
 def frame_ratings(
@@ -122,4 +145,5 @@ def _labels_in(row: TableRow, style: NumberStyle) -> list[Label]:
     start, end = style.seconds(cells["start"], "start"), style.seconds(cells["end"], "end")
     if end <= start:
         raise VidsumError(f"end {cells['end']!r} must come after start {cells['start']!r}")
-    return [Label(cells["video"], start, end, style.score(cells["score"]), cells["annotator"], row.place)]
+    score, is_verdict = style.score(cells["score"]), cells["score"].casefold() in VERDICTS
+    return [Label(cells["video"], start, end, score, cells["annotator"], row.place, is_verdict)]

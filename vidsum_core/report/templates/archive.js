@@ -151,7 +151,7 @@ function showArchive({ roots, reasons, videos: rows }) {
   $("page").onchange = () => turnTo($("page").value);
   $("previous").onclick = () => turnTo($("page").valueAsNumber - 1);
   $("next").onclick = () => turnTo($("page").valueAsNumber + 1);
-  $("save").onclick = () => saveLabels("labels.csv", markedVideos().map((video) => [video.path, video.marks]));
+  $("save").onclick = () => saveLabels("all", markedVideos().map((video) => [video.path, video.marks]));
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || !isShortcut(event)) return;
     event.preventDefault();

@@ -23,12 +23,14 @@ function store(key, value) {
   }
 }
 
-function saveLabels(fileName, marksBySource) {
+// The name starts with the time, since of two files in a folder of labels the later name counts.
+function saveLabels(subject, marksBySource) {
   const cell = (text) => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
   const rows = marksBySource.flatMap(([source, marks]) => marks.map((mark) => [cell(source), ...mark]));
   const text = ["video,start,end,score", ...rows, ""].join("\r\n");
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  link.download = fileName;
+  const time = new Date().toISOString().slice(0, 19).replaceAll(":", "");
+  link.download = `labels-${time}Z-${subject}.csv`;
   link.click();
 }

@@ -111,7 +111,7 @@ $("previous").onclick = () => goToShot(shotIndex - 1);
 $("next").onclick = () => goToShot(shotIndex + 1);
 $("zoom-in").onclick = () => timeline.zoom(3);
 $("zoom-out").onclick = () => timeline.zoom(1 / 3);
-$("save").onclick = () => saveLabels(`${data.name}.labels.csv`, [[data.source, marks.spans]]);
+$("save").onclick = () => saveLabels(data.name, [[data.source, marks.spans]]);
 // After a click with the mouse, Space should play, not press that button again.
 document.querySelector("main").addEventListener("click", (event) => {
   if (event.detail && event.target.closest("button")) document.activeElement.blur();

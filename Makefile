@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-OUT ?= summaries
+OUT ?= $(if $(VIDEOS),summaries,sample-summaries)
 
 .PHONY: install summarize lint test test-slow benchmark
 
@@ -9,6 +9,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "vidsum needs Python 3.11 or newer: run make PYTHON=python3.11")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@echo "Installing into .venv. It takes a few minutes, and several GB where PyTorch comes with CUDA."
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 

@@ -27,7 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=text, description=text)
         if words[:1] == [name]:  # only the chosen command is imported
             import_module(f"vidsum.cli.{name}").configure(command)
-    arguments = parser.parse_args(words)
+    arguments, unknown = parser.parse_known_args(words)
+    if unknown:
+        parser.exit(
+            2, f"vidsum: {_unknown_word(unknown[0], commands.choices.get(arguments.command, parser))}\n"
+        )
     if arguments.command is None:
         if arguments.version:
             print("vidsum", import_module("importlib.metadata").version("vidsum"))
@@ -42,3 +46,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("vidsum: stopped", file=sys.stderr)
         return 130
+
+
+def _unknown_word(word: str, command: argparse.ArgumentParser) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.partition("=")[0], command._option_string_actions, n=1, cutoff=0.8)
+    remedy = f"did you mean {close[0]}?" if close else f"see `{command.prog} --help`"
+    return f"{word!r} is not understood: {remedy}"

@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from vidsum_core.errors import VidsumError
 from vidsum_core.heartbeat import locked
 from vidsum_core.home import vidsum_home
 from vidsum_core.keys import key_of
+from vidsum_core.text import some_of
 from vidsum_core.training.run_options import DEFAULT_NAME
 
 if TYPE_CHECKING:
@@ -75,7 +77,7 @@ def find_model(client: "MlflowClient", name: str) -> "RegisteredModel | None":
 
 def required_model(client: "MlflowClient", name: str) -> "RegisteredModel":
     if (model := find_model(client, name)) is None:
-        raise _no_model(name)
+        raise _no_model(name, [other.name for other in client.search_registered_models()])
     return model
 
 
@@ -90,8 +92,9 @@ def find_version(client: "MlflowClient", name: str, number: int | str) -> "Model
         raise
 
 
-def _no_model(name: str) -> VidsumError:
-    return VidsumError(f"the registry has no model {name!r}: register one with `vidsum train`")
+def _no_model(name: str, others: Sequence[str] = ()) -> VidsumError:
+    remedy = f"it has {some_of(others)}" if others else "register one with `vidsum train`"
+    return VidsumError(f"the registry has no model {name!r}: {remedy}")
 
 
 def _find_version(client: "MlflowClient", name: str, which: str) -> "ModelVersion":

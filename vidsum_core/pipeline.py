@@ -8,6 +8,7 @@ from vidsum_core.archive.discovery import FoundVideo, find_videos
 from vidsum_core.archive.folders import claim_folder, find_folder
 from vidsum_core.archive.job import Job, Setup
 from vidsum_core.archive.manifest import read_manifest, update_manifest
+from vidsum_core.archive.record import SUMMARY_NAME
 from vidsum_core.archive.video_work import work_on
 from vidsum_core.errors import VidsumError
 from vidsum_core.features.analyse import stored_analysis
@@ -42,7 +43,7 @@ def summarize(
     update_manifest(folder, {job.folder: row})
     if row.status == "failed":
         raise VidsumError(row.error)
-    return Summary.read(job.path / stages.SUMMARY_NAME)
+    return Summary.read(job.path / SUMMARY_NAME)
 
 
 def analyse(source: str | Path | SourceFile, options: FeatureOptions) -> Analysis:

@@ -90,7 +90,9 @@ class SummaryOptions(FeatureOptions):
         "salience",
         description="The scorer: salience, a model folder, or a registry URI such as models:/vidsum@champion.",
     )
-    video: bool = Field(True, description="Write summary.mp4.")
+    video: bool = Field(
+        True, description="Write summary.mp4. With --no-video, one of other parts is deleted."
+    )
     lossless: bool = Field(False, description="Copy the streams from keyframes instead of encoding.")
     keyframes: bool = Field(
         False, description="Also write a full-size still of each part, named by its time."
@@ -104,9 +106,10 @@ class SummaryOptions(FeatureOptions):
     def _canonical_budget(cls, value: object) -> str:
         return str(Budget.parse(str(value)))
 
-    @field_validator("exports")
+    @field_validator("exports", mode="before")
     @classmethod
-    def _canonical_exports(cls, text: str) -> str:
+    def _canonical_exports(cls, value: object) -> str:
+        text = " ".join(map(str, listed(value)))
         names = set(text.lower().replace(",", " ").split()) - {"none"}
         if unknown := names - set(EXPORTS):
             raise ValueError(f"there is no export {min(unknown)!r}: choose from {', '.join(EXPORTS)} or none")
@@ -122,10 +125,10 @@ class SourceOptions(Options):
         description="Videos, folders of them, or URLs such as s3://bucket/folder."
     )
     include: list[str] = Field(
-        [], description="Take only videos whose name or path matches one of these patterns."
+        [], description="Take only videos whose name or path matches this pattern. Can be repeated."
     )
     exclude: list[str] = Field(
-        [], description="Leave out videos whose name or path matches one of these patterns."
+        [], description="Leave out videos whose name or path matches this pattern. Can be repeated."
     )
     workers: int | None = Field(
         None, ge=1, le=512, description="Videos at a time. By default one a core, as far as memory allows."

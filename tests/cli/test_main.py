@@ -31,6 +31,7 @@ sys.exit(" ".join(sys.modules.keys() & {{"torch", "numba", "prefect", "mlflow", 
         ([".", "--decoder", "vlc"], "decoder 'vlc' should be 'pyav' or 'decord'"),
         ([".", "--workers", "0"], "workers '0' should be greater than or equal to 1"),
         ([".", "--model", "nowhere"], "name a folder that `vidsum train` wrote"),
+        ([".", "--model", "champion"], "write models:/vidsum@champion"),
         (["nosuch://me:hunter2@host/videos"], "cannot open nosuch://host/videos"),
     ],
 )
@@ -40,6 +41,12 @@ def test_a_mistake_is_one_sentence(tmp_path, monkeypatch, capsys, words, message
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
     assert not (tmp_path / "out").exists()
+
+
+def test_a_mistyped_option_gets_a_suggestion(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["summarize", "videos", "--out", "out", "--buget", "5s"])
+    assert capsys.readouterr().err == "vidsum: '--buget' is not understood: did you mean --budget?\n"
 
 
 def test_one_file_needs_no_server(tmp_path, home, commands):

@@ -91,7 +91,7 @@ def test_files_that_are_no_data_set_are_refused_and_never_written_over(tmp_path)
     with h5py.File(newer, "a") as file:
         file.attrs["format_version"] = 2
     for path, message in (
-        (tmp_path / "text.h5", "not a readable HDF5 file"),
+        (tmp_path / "text.h5", "not an HDF5 data set: make one"),
         (tmp_path / "absent.h5", "there is no file"),
         (write_groups(tmp_path / "scores.h5", {"video_1": [1.0]}), "holds no videos"),
         (newer, "upgrade vidsum"),

@@ -65,7 +65,7 @@ def test_the_copy_is_reused_and_mended(trained):
     [
         ("models:/lookup@champion", "no alias 'champion': choose a version with `vidsum models promote"),
         ("models:/lookup/9", "has no version 9"),
-        ("models:/lokup/1", "has no model 'lokup'"),
+        ("models:/lokup/1", "has no model 'lokup': it has "),
         ("models:/lookup", "is no registry URI"),
         ("models:lookup@champion", "is no registry URI"),
     ],

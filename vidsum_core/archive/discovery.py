@@ -45,21 +45,46 @@ def find_videos(
 ) -> list[FoundVideo]:
     """Each video once, in a stable order. `notice` is told of whatever could not be searched."""
     found: dict[str, FoundVideo] = {}
+    used: set[str] = set()
     for source in map(str, sources):
-        videos = _under_url(source) if is_url(source) else _under_path(source, notice)
-        for video in videos:
-            if (not include or _matches(video.name, include)) and not _matches(video.name, exclude):
+        wanted, unwanted = _Patterns(include, source), _Patterns(exclude, source)
+        for video in _under_url(source) if is_url(source) else _under_path(source, notice):
+            taking, leaving = wanted.matching(video.name), unwanted.matching(video.name)
+            used |= taking | leaving
+            if (taking or not include) and not leaving:
                 found.setdefault(video.source, video)
+    for pattern in (pattern for pattern in (*include, *exclude) if pattern not in used):
+        notice(
+            f"the pattern {pattern!r} matches no video" + "; give each pattern by itself" * ("," in pattern)
+        )
     return list(found.values())
 
 
-def _matches(name: str, patterns: Sequence[str]) -> bool:
+class _Patterns:
     """A pattern may match the path, any one folder or file name in it, or a folder that it starts with."""
-    path = PurePosixPath(name.lower())
-    forms = [str(path), *path.parts, *map(str, path.parents[:-1])]
-    cleaned = [pattern.lower().replace("\\", "/").removeprefix("./").rstrip("/") for pattern in patterns]
-    cleaned += [pattern.removeprefix("**/") for pattern in cleaned]
-    return any(form == pattern or fnmatchcase(form, pattern) for pattern in cleaned for form in forms)
+
+    def __init__(self, patterns: Sequence[str], source: str) -> None:
+        # Tab completion starts a path with the source itself.
+        roots = [_plain(root) + "/" for root in (source, str(Path(source).expanduser().absolute()))]
+        self._spellings = {
+            pattern: {_plain(pattern).removeprefix(start) for start in ("", "**/", *roots)}
+            for pattern in patterns
+        }
+
+    def matching(self, name: str) -> set[str]:
+        if not self._spellings:
+            return set()
+        path = PurePosixPath(name.lower())
+        forms = {str(path), *path.parts, *map(str, path.parents[:-1])}
+        return {
+            pattern
+            for pattern, spellings in self._spellings.items()
+            if any(form == each or fnmatchcase(form, each) for each in spellings for form in forms)
+        }
+
+
+def _plain(path: str) -> str:
+    return path.lower().replace("\\", "/").removeprefix("./").rstrip("/")
 
 
 def _is_hidden(name: str) -> bool:

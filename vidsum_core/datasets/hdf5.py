@@ -32,6 +32,11 @@ FORMAT_VERSION = 1
 def read_dataset(path: str | Path, space_name: str | None = None) -> Dataset:
     """A file that declares no feature space gets `external:` and `space_name`, or else its own name."""
     path = Path(path)
+    if path.is_file() and (path.suffix.lower() == ".mat" or not h5py.is_hdf5(path)):
+        raise VidsumError(
+            f"{path} is not an HDF5 data set: make one of your labels with `vidsum dataset build`, "
+            "or of public annotations with `vidsum dataset import`"
+        )
     with open_hdf5(path) as file:
         space = _declared_space(file) or FeatureSpace.external(
             (space_name or path.stem).removeprefix("external:")

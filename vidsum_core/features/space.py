@@ -27,5 +27,9 @@ class FeatureSpace(BaseModel, frozen=True):
             return self.backbone
         weights = "" if self.weights == "pretrained" else f" with weights {self.weights}"
         size = f" at {self.input_size} px" if self.input_size else ""
-        sampling = "keyframes" if self.sampling == "keyframes" else f"{self.sampling} samples a second"
+        sampling = (
+            "keyframes"
+            if self.sampling == "keyframes"
+            else f"{self.sampling} sample{'s' * (self.sampling != '1')} a second"
+        )
         return f"{self.backbone}{weights}{size}, {sampling}"

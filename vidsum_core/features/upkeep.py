@@ -5,8 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from vidsum_core.atomic import UNFINISHED_PATTERN
 from vidsum_core.features.store import read_seen_path
@@ -28,6 +29,14 @@ class StoreOptions(Options):
         None, ge=0, description="With --prune, also delete entries older than this."
     )
     dry_run: bool = Field(False, description="With --prune, only tell what would go.")
+
+    @model_validator(mode="after")
+    def _prunes(self) -> Self:
+        if self.older_than_days is not None and not self.prune:
+            raise ValueError("--older-than-days chooses what --prune deletes: add --prune")
+        if self.store and not self.store.expanduser().is_dir():
+            raise ValueError(f"there is no store {self.store}: check the path")
+        return self
 
 
 def usage_by_space(store: Path) -> dict[str, tuple[int, int]]:

@@ -38,6 +38,8 @@ def choose_model(model: str, options: FeatureOptions, label: str | None = None) 
             f"{model} has to be trained first: run `vidsum train DATASET --model {model}`, "
             "and pass the model's folder or registry URI"
         )
+    if model.lstrip("@").lower() == "champion" and not folder.is_dir():
+        raise VidsumError("champion is an alias in the registry: write models:/vidsum@champion")
     card = read_card(folder)
     if card.space.is_external:
         raise VidsumError(

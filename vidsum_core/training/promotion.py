@@ -35,7 +35,7 @@ def judge_challenger(
     """It must beat every rival: the whole 95% interval of the paired gain in tau lies above zero."""
     videos = [video for video in held_out if video.is_labelled]
     if not videos:
-        return Verdict(False, "no held-out video has labels, so there is no evidence", {})
+        return Verdict(False, f"no held-out video has labels, and {least_videos} are needed as evidence", {})
     own, identities = _taus(challenger, videos), [video.identity for video in videos]
     gains = {rival.label: bootstrap(own - _taus(rival, videos), identities) for rival in rivals}
     findings = [_finding(label, gain, least_videos) for label, gain in gains.items()]

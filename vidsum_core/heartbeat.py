@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 
 class Watcher(Protocol):
-    def beat(self, share_analysed: float | None) -> None: ...
+    def beat(self, analysed: float | None, encoded: float | None) -> None: ...
     def pause(self) -> None: ...
     def close(self) -> None: ...
 
@@ -17,9 +17,10 @@ class Watcher(Protocol):
 _watchers: list[Watcher] = []
 
 
-def beat(share_analysed: float | None = None) -> None:
+def beat(analysed: float | None = None, encoded: float | None = None) -> None:
+    """Where it is known, with the share of the video that is analysed, or of the summary that is encoded."""
     for watcher in _watchers:
-        watcher.beat(share_analysed)
+        watcher.beat(analysed, encoded)
 
 
 def pause() -> None:

@@ -15,6 +15,7 @@ from typing import TextIO
 
 from vidsum_core.archive.faults import explain
 from vidsum_core.archive.job import Job, Outcome
+from vidsum_core.archive.progress import VideoProgress
 from vidsum_core.archive.video_work import failure
 from vidsum_core.errors import UnreadableVideoError
 from vidsum_core.heartbeat import watched_by
@@ -33,7 +34,7 @@ class Guard:
     stall_seconds: float
 
     def run(self, job: Job, work: Callable[[Job], Outcome]) -> Outcome:
-        note_path = self._note_path(job)
+        note_path, progress = self._note_path(job), self.progress(job)
         with _one_video_at_a_time:
             try:
                 with note_path.open("a+", errors="replace") as note:
@@ -42,20 +43,17 @@ class Guard:
                         return failure(job, UnreadableVideoError(self._cause(earlier)))
                     note.write(_STARTED)
                     note.flush()
-                    with watched_by(_Watchdog(note, note_path.with_suffix(".share"), self.stall_seconds)):
+                    with watched_by(_Watchdog(note, progress, self.stall_seconds)):
                         return work(job)
             except OSError as error:
                 return failure(job, explain(error))
             finally:
                 with suppress(OSError):
                     note_path.unlink()
-                    note_path.with_suffix(".share").unlink()
+                progress.finish()
 
-    def share_analysed(self, job: Job) -> float:
-        try:
-            return float(self._note_path(job).with_suffix(".share").read_text())
-        except (OSError, ValueError):
-            return 0.0
+    def progress(self, job: Job) -> VideoProgress:
+        return VideoProgress(self._note_path(job).with_suffix(".share"), job)
 
     def _note_path(self, job: Job) -> Path:
         return self.notes / f"{key_of(job.video.source)}.note"
@@ -71,23 +69,17 @@ class Guard:
 class _Watchdog:
     """The fault handler's timer runs outside the interpreter, so it fires even if native code never returns."""
 
-    def __init__(self, note: TextIO, share_path: Path, stall_seconds: float) -> None:
-        self._note, self._share_path, self._stall_seconds = note, share_path, stall_seconds
+    def __init__(self, note: TextIO, progress: VideoProgress, stall_seconds: float) -> None:
+        self._note, self._progress, self._stall_seconds = note, progress, stall_seconds
         self._armed_at = 0.0
-        self._share: float | None = None
-        self._shared_at = time.monotonic()
         faulthandler.enable(note)
-        self.beat(None)
+        self.beat(None, None)
 
-    def beat(self, share_analysed: float | None) -> None:
-        self._share = share_analysed or self._share
+    def beat(self, analysed: float | None, encoded: float | None) -> None:
+        self._progress.advance(analysed, encoded)
         if (now := time.monotonic()) - self._armed_at > _BEAT_SECONDS:
             self._armed_at = now
             faulthandler.dump_traceback_later(self._stall_seconds, file=self._note, exit=True)
-            if self._share and now - self._shared_at > 1:
-                self._shared_at = now
-                with suppress(OSError):
-                    self._share_path.write_text(f"{self._share:.3f}")
 
     def pause(self) -> None:
         faulthandler.cancel_dump_traceback_later()

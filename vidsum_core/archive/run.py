@@ -24,7 +24,6 @@ from vidsum_core.machine import Share
 _MOST_THREADS = 16
 _TICK_SECONDS = 0.5
 _MANIFEST_SECONDS = 15.0
-_ANALYSIS_SHARE = 0.7  # of a video's work, for the progress shown
 
 
 class WorkerLostError(Exception):
@@ -99,6 +98,8 @@ class Run:
                         if batch := self._next_batch(workers):
                             running[workers.submit(batch, guard)] = batch
                     for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                        for job in running[future]:
+                            guard.progress(job).forget()
                         self._collect(future, running.pop(future))
                     under_way = [job for batch in running.values() for job in batch]
                     self._report_progress(guard, under_way)
@@ -170,7 +171,7 @@ class Run:
             listener(outcome)
 
     def _report_progress(self, guard: Guard, running: list[Job]) -> None:
-        under_way = sum(_ANALYSIS_SHARE * guard.share_analysed(job) * weight(job) for job in running)
+        under_way = sum(guard.progress(job).share() * weight(job) for job in running)
         for listener in self.on_progress:
             listener(1 - (self._left_bytes - under_way) / self._total_bytes)
 

@@ -13,6 +13,7 @@ from av.container import OutputContainer
 
 from vidsum_core.errors import UnreadableVideoError
 from vidsum_core.features.analysis import Analysis
+from vidsum_core.heartbeat import beat
 from vidsum_core.render.pictures import PictureReader
 from vidsum_core.render.sound import SAMPLE_RATE, SoundReader
 from vidsum_core.summary import Span
@@ -64,6 +65,7 @@ def encode_parts(
             until = end_ticks if following is None or following.pts is None else following.pts
             durations[frame.pts] = max(1, until - frame.pts)
             mux(picture.encode(frame))
+            beat(encoded=min(1.0, until / max(end_ticks, 1)))
             if sound:
                 sound.write_until(until / _TICKS_A_SECOND)
         if not picture.codec_context.is_open:

@@ -52,6 +52,8 @@ def analyse(source: str | Path | SourceFile, options: FeatureOptions) -> Analysi
 
 
 def _one_video(path: str | Path) -> FoundVideo:
+    if isinstance(path, list | tuple):
+        raise VidsumError("this takes one video: call it for each, or use `vidsum summarize`")
     videos = [] if Path(path).is_dir() else find_videos([path])
     if len(videos) != 1:
         raise VidsumError(f"{SourceFile.of(path)} is a folder: name one video, or use `vidsum summarize`")

@@ -158,6 +158,8 @@ class ArchiveOptions(SummaryOptions, SourceOptions):
     def _local_folder(cls, path: Path) -> Path:
         if len(path.parts[0] if path.parts else "") > 2 and path.parts[0].endswith(":"):
             raise ValueError("out must be a local or mounted folder, not a URL")
+        if path.suffix.lower() == ".mp4" and not path.is_dir():
+            raise ValueError(f"out is a folder, which gets a summary.mp4 for each video: try {path.stem!r}")
         return path.expanduser().resolve()
 
 

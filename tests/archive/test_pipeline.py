@@ -41,6 +41,7 @@ def test_python_needs_no_output_folder_and_names_mistakes(archive):
     ).keys()
     for arguments, message in [
         ({"path": archive.source}, "is a folder"),
+        ({"path": [path]}, "takes one video"),
         ({"path": "nowhere.mp4"}, "there is no file"),
         ({"path": path, "budgte": 1}, "there is no setting 'budgte'"),
         ({"path": path, "model": "adsum-a"}, "has to be trained first"),

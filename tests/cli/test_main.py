@@ -32,12 +32,13 @@ sys.exit(" ".join(sys.modules.keys() & {{"torch", "numba", "prefect", "mlflow", 
         ([".", "--workers", "0"], "workers '0' should be greater than or equal to 1"),
         ([".", "--model", "nowhere"], "name a folder that `vidsum train` wrote"),
         ([".", "--model", "champion"], "write models:/vidsum@champion"),
+        ([".", "--out", "short.mp4"], "out is a folder"),
         (["nosuch://me:hunter2@host/videos"], "cannot open nosuch://host/videos"),
     ],
 )
 def test_a_mistake_is_one_sentence(tmp_path, monkeypatch, capsys, words, message):
     monkeypatch.chdir(tmp_path)
-    assert main(["summarize", *words, "--out", "out"]) == 2
+    assert main(["summarize", "--out", "out", *words]) == 2
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
     assert not (tmp_path / "out").exists()

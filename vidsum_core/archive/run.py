@@ -73,6 +73,7 @@ class Run:
         self._flush_at = time.monotonic() + _MANIFEST_SECONDS
         self._touched: dict[str, Row | None] = dict.fromkeys(plan.unlisted)
         self._total_bytes = self._left_bytes = sum(map(weight, plan.jobs))
+        self._share = 0.0
 
     def check_writable(self) -> None:
         """Before anything is started."""
@@ -172,8 +173,10 @@ class Run:
 
     def _report_progress(self, guard: Guard, running: list[Job]) -> None:
         under_way = sum(guard.progress(job).share() * weight(job) for job in running)
+        # A file that is being rewritten reads as no progress, and so does a video that starts again.
+        self._share = max(self._share, 1 - (self._left_bytes - under_way) / self._total_bytes)
         for listener in self.on_progress:
-            listener(1 - (self._left_bytes - under_way) / self._total_bytes)
+            listener(self._share)
 
     @contextmanager
     def _guard(self) -> Iterator[Guard]:

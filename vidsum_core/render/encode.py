@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
@@ -27,8 +29,10 @@ _TICKS_A_SECOND = 90_000
 _SOUND_BIT_RATE = 96_000
 _MOST_OF_SOURCE_BIT_RATE = 1.9
 _LEAST_BITS_A_PIXEL = 0.025
+_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 48, 64 << 20
 # With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
 _PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
+_720P_PIXELS = 1280 * 720
 
 
 def encode_parts(
@@ -49,6 +53,9 @@ def encode_parts(
             picture.width, picture.height, "yuv420p", PixelAspect(video.picture), deinterlace=True
         )
         frames = _retimed(PictureReader(Packets(video), analysis.frames, threads), upright, parts)
+        if threads > 1:
+            ahead = min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // (picture.width * picture.height) + 1)
+            frames = stack.enter_context(closing(_read_ahead(frames, ahead)))
         end_ticks = round(seconds * _TICKS_A_SECOND)
         durations: dict[int | None, int] = {}
 
@@ -86,9 +93,12 @@ def _picture_stream(
     # The encoder starts with a full buffer and may spend that too, which tells in a short summary.
     buffer_seconds = min(1.0, seconds / 2)
     most_bit_rate = min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9) / (1 + buffer_seconds / seconds)
+    # A small picture has more detail in each pixel, so the same bits go less far.
+    plenty = bits_a_pixel * min(1, width * height / _720P_PIXELS) ** 0.25
     options = {
-        "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if bits_a_pixel >= least),
-        "crf": "21",
+        "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if plenty >= least),
+        "x264-params": "deblock=0,0",  # ultrafast leaves it out, and then sharp footage shows its blocks
+        "crf": "23",
         "maxrate": str(round(most_bit_rate)),
         "bufsize": str(round(most_bit_rate * buffer_seconds)),
     }
@@ -122,6 +132,15 @@ def _retimed(reader: PictureReader, upright: Upright, parts: Sequence[Span]) -> 
                 frame.pts, frame.time_base, frame.pict_type, latest = ticks, time_base, 0, ticks
                 yield frame
         offset_seconds += part.duration_seconds
+
+
+def _read_ahead(frames: Iterator[av.VideoFrame], count: int) -> Generator[av.VideoFrame]:
+    """On a thread of its own, so that the encoder has work while the decoder runs up to a part."""
+    with ThreadPoolExecutor(1, "decode") as thread:
+        coming = deque(thread.submit(next, frames, None) for _ in range(count))
+        while (frame := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, frames, None))
+            yield frame
 
 
 class _Sound:

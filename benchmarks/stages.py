@@ -24,6 +24,8 @@ from vidsum_core.machine import Share, usable_cores
 from vidsum_core.pipeline import analyse
 from vidsum_core.scoring.choice import choose_model
 from vidsum_core.settings import ArchiveOptions, FeatureOptions
+from vidsum_core.video.probe import probe
+from vidsum_core.video.source import SourceFile
 
 
 def analysis(sets: Sets) -> Iterator[Figure]:
@@ -94,23 +96,19 @@ def shots(sets: Sets) -> Iterator[Figure]:
 
 
 def fidelity(sets: Sets) -> Iterator[Figure]:
-    place, results = Vidsum(sets.work / "scratch"), []
-    for video in [videos[0] for videos in sets.kinds().values()]:
-        summary = summarize(video, out=place.out / video.parent.name, store=place.store)
-        rendered = place.out / video.parent.name / video.name / "summary.mp4"
-        rates = (
-            rendered.stat().st_size / summary.summary_seconds,
-            video.stat().st_size / summary.duration_seconds,
+    place = Vidsum(sets.work / "scratch")
+    # The footage is enlarged and so soft, which flatters an encoder. Its sources are sharp.
+    for name, videos in (("kind", [each[0] for each in sets.kinds().values()]), ("source", sets.sources)):
+        ssims, ratios = zip(*(_fidelity(video, place) for video in videos), strict=True)
+        yield Figure(
+            f"the summary's SSIM, worst {name}", "≥ 0.95", f"{min(ssims):.3f}", f"best {max(ssims):.3f}"
         )
-        results.append((_ssim(rendered, video, summary), rates[0] / rates[1]))
-    ssims, ratios = zip(*results, strict=True)
-    yield Figure("the summary's SSIM, worst kind", "≥ 0.95", f"{min(ssims):.3f}", f"best {max(ssims):.3f}")
-    yield Figure(
-        "its bit rate over the source's, worst kind",
-        "≤ 2×",
-        f"{max(ratios):.2f}×",
-        f"best {min(ratios):.2f}×",
-    )
+        yield Figure(
+            f"its bit rate over the video's, worst {name}",
+            "≤ 2×",
+            f"{max(ratios):.2f}×",
+            f"best {min(ratios):.2f}×",
+        )
 
 
 def gpu(sets: Sets) -> Iterator[Figure]:
@@ -128,12 +126,20 @@ def gpu(sets: Sets) -> Iterator[Figure]:
     )
 
 
+def _fidelity(video: Path, place: Vidsum) -> tuple[float, float]:
+    summary = summarize(video, out=place.out / video.parent.name, store=place.store)
+    rendered = place.out / video.parent.name / video.name / "summary.mp4"
+    share = summary.summary_seconds / summary.duration_seconds
+    return _ssim(rendered, video, summary), rendered.stat().st_size / (share * video.stat().st_size)
+
+
 def _ssim(rendered: Path, source: Path, summary: Summary) -> float:
     chosen = "+".join(
         f"between(t,{p.start_seconds - 0.002},{p.end_seconds - 0.002})" for p in summary.segments
     )
-    same_clock = "settb=1/30,setpts=N,scale=out_range=tv,format=yuv420p"
-    graph = f"[0]{same_clock}[a];[1]select='{chosen}',{same_clock}[b];[a][b]ssim"
+    info = probe(SourceFile.of(rendered))
+    same_clock = f"settb=1/30,setpts=N,scale={info.width}:{info.height}:out_range=tv,format=yuv420p"
+    graph = f"[0]{same_clock}[a];[1]setpts=PTS-STARTPTS,select='{chosen}',{same_clock}[b];[a][b]ssim"
     words = ["ffmpeg", "-i", str(rendered), "-i", str(source), "-an", "-lavfi", graph, "-f", "null", "-"]
     return float(
         re.findall(r"All:(\S+)", subprocess.run(words, capture_output=True, text=True, check=True).stderr)[0]

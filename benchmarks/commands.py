@@ -44,15 +44,20 @@ def budget(sets: Sets) -> Iterator[Figure]:
 
 
 def hour(sets: Sets) -> Iterator[Figure]:
-    textbook, stages = _textbook(sets, [sets.hour()])
-    for name, target, words in (
-        ("", 6, []),
-        (", keyframes, no video", 25, ["--sampling", "keyframes", "--no-video"]),
-    ):
+    def timed(*words: str) -> tuple[float, str]:
         vidsum = Vidsum(sets.work / "scratch")
-        ours = vidsum.summarize(sets.hour(), *words).wall_seconds
-        detail = f"{ours:.0f} s ({shares(vidsum.stage_seconds())}); textbook {textbook:.0f} s ({stages})"
-        yield Figure(f"one video of an hour{name}", f"≥ {target}×", f"{textbook / ours:.1f}×", detail)
+        return vidsum.summarize(sets.hour(), *words).wall_seconds, shares(vidsum.stage_seconds())
+
+    # A machine's speed drifts while the textbook runs, so vidsum runs on both sides of it.
+    before, _ = timed()
+    textbook, textbook_stages = _textbook(sets, [sets.hour()])
+    after, stages = timed()
+    detail = f"{before:.0f} s and {after:.0f} s ({stages}); textbook {textbook:.0f} s ({textbook_stages})"
+    yield Figure("one video of an hour", "≥ 6×", f"{2 * textbook / (before + after):.2f}×", detail)
+    scan, stages = timed("--sampling", "keyframes", "--no-video")
+    yield Figure(
+        "the same, keyframes, no video", "≥ 25×", f"{textbook / scan:.1f}×", f"{scan:.1f} s ({stages})"
+    )
 
 
 def short(sets: Sets) -> Iterator[Figure]:

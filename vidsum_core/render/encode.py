@@ -52,7 +52,9 @@ def encode_parts(
         upright = Upright(
             picture.width, picture.height, "yuv420p", PixelAspect(video.picture), deinterlace=True
         )
-        frames = _retimed(PictureReader(Packets(video), analysis.frames, threads), upright, parts)
+        # Decoding is about half of the work, and each thread more costs CPU.
+        reader = PictureReader(Packets(video), analysis.frames, (threads + 1) // 2)
+        frames = _retimed(reader, upright, parts)
         if threads > 1:
             ahead = min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // (picture.width * picture.height) + 1)
             frames = stack.enter_context(closing(_read_ahead(frames, ahead)))

@@ -7,6 +7,7 @@ import time
 from typing import TYPE_CHECKING
 
 from vidsum.cli.arguments import add_options, read_options
+from vidsum.cli.interrupts import stopping_on_interrupt
 from vidsum_core.settings import ArchiveOptions
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def _work_through(work: "Run", options: ArchiveOptions) -> None:
     from vidsum.deployments.single_worker import single_worker
 
     is_one_file = len(options.sources) == 1 and os.path.isfile(options.sources[0])  # noqa: PTH113
-    with showing_progress(work):
+    with stopping_on_interrupt(work), showing_progress(work):
         if options.cluster is None and (is_one_file or (len(work.plan.jobs) == 1 and not known_api_url())):
             with single_worker(work.plan) as worker:
                 work.work(worker)

@@ -66,7 +66,7 @@ def test_twenty_kills_at_random_moments_lose_nothing(tmp_path, commands):
     source, out, store = tmp_path / "videos", tmp_path / "out", tmp_path / "store"
     videos, dice = videos_in(source, 40), random.Random(0)
     done, interrupted = {}, 0
-    for kill in range(20):
+    for kill in range(40):  # a run may finish before its kill, and then does not count
         process = commands.start("vidsum", "summarize", source, "--out", out, "--store", store)
         if kill % 4 == 0:
             time.sleep(dice.uniform(0, 8))  # while it starts
@@ -87,6 +87,8 @@ def test_twenty_kills_at_random_moments_lose_nothing(tmp_path, commands):
         for name in finished(out):
             written = (out / name / "summary.mp4").stat().st_mtime_ns
             assert done.setdefault(name, written) == written, "done twice"
+        if interrupted == 20:
+            break
         if len(done) > len(videos) - 10:
             videos += [
                 write_clip(
@@ -110,7 +112,7 @@ def test_ctrl_c_stops_with_a_true_manifest_and_no_process_left(tmp_path, command
     wait_until(lambda: len(finished(out)) >= 2)
     os.killpg(process.pid, signal.SIGINT)
     _, stderr = process.communicate(timeout=30)  # the hung video would take minutes
-    assert process.returncode == 130 and "Traceback" not in stderr
+    assert process.returncode == 130 and "Traceback" not in stderr, stderr
     wait_until(lambda: not commands.alive(), 10)
     assert set(rows_of(out).index) == finished(out)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from vidsum_core.archive.faults import explained
@@ -53,6 +54,7 @@ def render_summary(job: Job, entry: Entry, summary: Summary) -> None:
         name for name in _rendered(record) if record.render_key == key and record.are_whole(folder, [name])
     ]
     written: list[str] = []
+    analysis = cache(lambda: _analysis(entry))  # not read at all if nothing is to be written
     with ExitStack() as renames:
 
         def unfinished(name: str) -> Path:
@@ -66,16 +68,15 @@ def render_summary(job: Job, entry: Entry, summary: Summary) -> None:
                 copy_parts(source, summary.segments, unfinished("summary" + copy_suffix(source)))
             else:
                 encode_parts(
-                    source, _analysis(entry), summary.segments, unfinished("summary.mp4"), job.share.threads
+                    source, analysis(), summary.segments, unfinished("summary.mp4"), job.share.threads
                 )
         if options.keyframes:
-            analysis = _analysis(entry)
             times = [
                 time
-                for time in still_seconds(entry, analysis, summary.segments)
+                for time in still_seconds(entry, analysis(), summary.segments)
                 if _keyframe_name(time) not in kept
             ]
-            for still in decoded_stills(source, analysis, times) if times else ():
+            for still in decoded_stills(source, analysis(), times) if times else ():
                 unfinished(_keyframe_name(still.time_seconds)).write_bytes(still.jpeg)
         check_unchanged(source, stamp)
         # The earlier results were whole until here, whatever went wrong.

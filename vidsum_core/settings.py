@@ -91,7 +91,8 @@ class SummaryOptions(FeatureOptions):
         description="The scorer: salience, a model folder, or a registry URI such as models:/vidsum@champion.",
     )
     video: bool = Field(
-        True, description="Write summary.mp4. With --no-video, one of other parts is deleted."
+        True,
+        description="Write summary.mp4. With --no-video, an earlier one stays only if it shows the chosen parts.",
     )
     lossless: bool = Field(False, description="Copy the streams from keyframes instead of encoding.")
     keyframes: bool = Field(

@@ -11,7 +11,7 @@ from benchmarks import commands, stages
 from benchmarks.measure import Vidsum
 from benchmarks.sets import Sets
 from vidsum_core.archive.discovery import find_videos
-from vidsum_core.machine import usable_cores
+from vidsum_core.base.machine import usable_cores
 
 BENCHMARKS = {
     benchmark.__name__: benchmark

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from vidsum_core.summary import Summary
+from vidsum_core.editing.summary import Summary
 
 WIDTH, HEIGHT, FRAME_RATE = 480, 270, 25
 _STRAY_SECONDS = 0.5

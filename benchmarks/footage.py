@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.atomic import atomic_path
+from vidsum_core.base.atomic import atomic_path
 
 Planes = tuple[NDArray[np.uint8], ...]
 SOUND_RATE = 48_000

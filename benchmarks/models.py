@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.atomic import write_atomically
+from vidsum_core.base.atomic import write_atomically
+from vidsum_core.base.errors import VidsumError, check_format_version
+from vidsum_core.base.keys import key_of
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.errors import VidsumError, check_format_version
 from vidsum_core.evaluation.evaluate import evaluate
 from vidsum_core.evaluation.figures import Figures
 from vidsum_core.evaluation.intervals import bootstrap
 from vidsum_core.evaluation.metrics import mean_figures
 from vidsum_core.evaluation.options import EvaluateOptions
-from vidsum_core.keys import key_of
 
 FORMAT_VERSION = 1
 Run = dict[str, Any]

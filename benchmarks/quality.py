@@ -11,18 +11,18 @@ from pathlib import Path
 
 import av
 import numpy as np
-import torch
 from av.video.reformatter import VideoReformatter
 
 from benchmarks.edits import Edit, splice
 from vidsum_core import Summary, kts, summarize
+from vidsum_core.analysis.backbone import load_backbone
+from vidsum_core.analysis.networks import build_network
+from vidsum_core.analysis.precision import least_cosine
+from vidsum_core.analysis.tracks import tracks_of
 from vidsum_core.archive.discovery import find_videos
-from vidsum_core.features.backbone import load_backbone
-from vidsum_core.features.networks import build_network
-from vidsum_core.pipeline import analyse
+from vidsum_core.media.samples import SampledVideo
+from vidsum_core.media.source import SourceFile
 from vidsum_core.settings import FeatureOptions
-from vidsum_core.video.samples import SampledVideo
-from vidsum_core.video.source import SourceFile
 
 PEOPLE_CLIP = "one-by-one-person-detection.mp4"
 # When each person is in view, model-labelled from stills two seconds apart. The room is empty otherwise.
@@ -66,16 +66,16 @@ def people_and_empty_share(summary: Summary, version: str) -> tuple[int, float]:
 def speed_and_cosine(options: FeatureOptions, videos: list[Path]) -> tuple[float, float]:
     """CPU milliseconds a picture, and the lowest cosine to plain float32."""
     space = options.feature_space()
-    backbone = load_backbone(space, None, "cpu")
+    backbone, _ = load_backbone(space, None, "cpu")
     pictures = [
         s.pixels for video in videos for s in SampledVideo(SourceFile.of(video), "0.1", backbone.side)
     ]
     backbone.vectors(pictures)
     started = time.process_time()
-    fast = torch.from_numpy(backbone.vectors(pictures))
+    fast = backbone.vectors(pictures)
     milliseconds = 1000 * (time.process_time() - started) / len(pictures)
-    exact = build_network(space, None)(torch.from_numpy(np.stack(pictures)))
-    return milliseconds, float(torch.cosine_similarity(fast, exact).min())
+    exact = build_network(space, None).vectors(np.stack(pictures))
+    return milliseconds, least_cosine(fast, exact)
 
 
 def _row(
@@ -90,7 +90,7 @@ def _row(
     found = [
         hit for edit, s in summaries for hit in edit.cuts_found([shot.start_seconds for shot in s.shots])
     ]
-    features = [analyse(edit.path, options).features for edit in edits]
+    features = [tracks_of(edit.path, options).analysis.features for edit in edits]
     alone = [
         np.mean(
             [
@@ -100,7 +100,7 @@ def _row(
         )
         for penalty in PENALTIES
     ]
-    take = analyse(people["original"], options).features.directions
+    take = tracks_of(people["original"], options).analysis.features.directions
     return [
         f"{options.backbone} at {options.input_size}",
         f"{milliseconds:.1f}",
@@ -117,7 +117,6 @@ def _row(
 
 def main(folder: Path) -> None:
     videos = [Path(video.source) for video in find_videos([folder])]
-    torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         people = people_versions(folder / PEOPLE_CLIP, scratch)

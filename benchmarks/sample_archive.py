@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from benchmarks.footage import SOUND_RATE, second_of_sound
-from vidsum_core.atomic import atomic_path
+from vidsum_core.base.atomic import atomic_path
 
 _SIZE, _FRAME_RATE = (480, 270), 24
 _SCENES = {"holiday.mp4": 8, "clips/garden.mp4": 6, "clips/street.mp4": 7}

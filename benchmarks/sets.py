@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 
 from benchmarks.footage import Encoding, camera_h264, film, site_h264
-from vidsum_core.atomic import atomic_path
+from vidsum_core.base.atomic import atomic_path
 
 _720P_BIT_RATE = 2_500_000
 _HEVC = {"preset": "ultrafast", "x265-params": "keyint=120:log-level=none"}

@@ -16,16 +16,15 @@ from benchmarks.measure import Vidsum, run
 from benchmarks.sets import Sets
 from benchmarks.textbook import textbook_kts
 from vidsum_core import Summary, kts, summarize
+from vidsum_core.analysis.backbone import load_backbone
+from vidsum_core.analysis.networks import build_network
+from vidsum_core.analysis.tracks import tracks_of
 from vidsum_core.archive.plan import plan_archive
-from vidsum_core.archive.video_work import work_on
-from vidsum_core.features.backbone import load_backbone
-from vidsum_core.features.networks import build_network
-from vidsum_core.machine import Share, usable_cores
-from vidsum_core.pipeline import analyse
-from vidsum_core.scoring.choice import choose_model
+from vidsum_core.base.machine import ThreadBudget, usable_cores
+from vidsum_core.media.probe import probe
+from vidsum_core.media.source import SourceFile
+from vidsum_core.runner.work import work_on
 from vidsum_core.settings import ArchiveOptions, FeatureOptions
-from vidsum_core.video.probe import probe
-from vidsum_core.video.source import SourceFile
 
 
 def analysis(sets: Sets) -> Iterator[Figure]:
@@ -33,8 +32,8 @@ def analysis(sets: Sets) -> Iterator[Figure]:
         """As a worker does it, on one thread."""
         place = Vidsum(sets.work / "scratch")
         options = ArchiveOptions(source=list(map(str, videos)), out=place.out, store=place.store, video=False)
-        for job in plan_archive(options, choose_model("salience", options)).jobs:
-            if error := work_on(replace(job, share=Share(1))).row.error:
+        for job in plan_archive(options).jobs:
+            if error := work_on(replace(job, thread_budget=ThreadBudget(1))).row.error:
                 raise RuntimeError(error)
 
     without_video([sets.half_minute()])
@@ -66,8 +65,8 @@ def extraction(sets: Sets) -> Iterator[Figure]:
                 network.body(((pictures.permute(0, 3, 1, 2) - network.mean) / network.spread).contiguous())
 
     options = FeatureOptions(store=Vidsum(sets.work / "scratch").store)
-    analyse(sets.half_minute(), options)
-    ours, usual = _seconds(lambda: [analyse(video, options) for video in videos]), _seconds(plain)
+    tracks_of(sets.half_minute(), options)
+    ours, usual = _seconds(lambda: [tracks_of(video, options).analysis for video in videos]), _seconds(plain)
     detail = f"{ours:.1f} s and {usual:.1f} s"
     yield Figure("feature extraction against decord and fp32", "≥ 2×", f"{usual / ours:.2f}×", detail)
 
@@ -79,7 +78,9 @@ def shots(sets: Sets) -> Iterator[Figure]:
     vectors += 0.7 * random.standard_normal(vectors.shape, np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     options = FeatureOptions(store=sets.work / "store")
-    real = np.concatenate([analyse(video, options).features.vectors() for video in sets.site(5)])[:1200]
+    real = np.concatenate([tracks_of(video, options).analysis.features.vectors() for video in sets.site(5)])[
+        :1200
+    ]
     real /= np.linalg.norm(real, axis=1, keepdims=True)
     if kts(real).tolist() != textbook_kts(real):
         raise RuntimeError("the two differ")
@@ -115,7 +116,7 @@ def gpu(sets: Sets) -> Iterator[Figure]:
     if not torch.cuda.is_available():
         yield Figure("the network alone on a GPU", "≥ 10,000 a second", "not measured", "no GPU")
         return
-    backbone = load_backbone(FeatureOptions().feature_space(), None, "cuda:0")
+    backbone, _ = load_backbone(FeatureOptions().feature_space(), None, "cuda")
     pictures = list(
         np.random.default_rng(0).integers(0, 256, (256, backbone.side, backbone.side, 3), np.uint8)
     )

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
-from vidsum_core.options import Options
+from vidsum_core.base.options import Options
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 

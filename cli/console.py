@@ -6,7 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from vidsum_core.text import printable
+from vidsum_core.base.text import printable
 
 results = Console(markup=False, highlight=False, emoji=False)
 remarks = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from vidsum.cli.arguments import add_options, read_options
 from vidsum.cli.console import print_remarks, remarks
+from vidsum_core.base.text import counted, printable
 from vidsum_core.datasets.options import BuildOptions, ExportOptions, ImportOptions, InfoOptions
-from vidsum_core.text import counted, printable
 
 if TYPE_CHECKING:
     from vidsum_core.datasets.values import Dataset

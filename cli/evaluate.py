@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 from vidsum.cli.arguments import add_options, read_options
 from vidsum.cli.console import print_remarks, remarks, results
 from vidsum.cli.figures import figures_table, span, video_table
+from vidsum_core.base.text import counted, printable
 from vidsum_core.evaluation.options import EvaluateOptions
-from vidsum_core.text import counted, printable
 
 if TYPE_CHECKING:
-    from vidsum_core.evaluation.evaluate import RegisteredModel
     from vidsum_core.evaluation.results import Evaluation
 
 
@@ -23,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = read_options(arguments, EvaluateOptions)
+    from vidsum.tasks.registry import look_up
     from vidsum_core.evaluation.evaluate import evaluate
 
     if options.out:
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         check_folder(options.out)
     with remarks.status("Evaluating") as status:
         evaluation = evaluate(
-            options, resolve_model=_resolve_model, on_progress=lambda text: status.update(f"Training {text}")
+            options, registry=look_up, on_progress=lambda text: status.update(f"Training {text}")
         )
     if arguments.json:
         print(json.dumps(evaluation.summary(), indent=2))
@@ -45,12 +45,6 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _resolve_model(uri: str) -> "RegisteredModel":
-    from vidsum.tasks.registry import resolve_model  # loads MLflow
-
-    return resolve_model(uri)
-
-
 def _print_tables(evaluation: "Evaluation", per_video: bool) -> None:
     if per_video:
         results.print(video_table(evaluation))
@@ -58,8 +52,9 @@ def _print_tables(evaluation: "Evaluation", per_video: bool) -> None:
     results.print(figures_table(evaluation))
     gain = evaluation.gain_over_random("kendall_tau")
     if gain.video_count > 1:
-        verdict = "Better than" if gain.low > 0 else "Worse than" if gain.high < 0 else "Not told apart from"
-        results.print(f"{verdict} random: the gain in tau is {span('kendall_tau', gain)} (95%).")
+        results.print(
+            f"{gain.relation.capitalize()} random: the gain in tau is {span('kendall_tau', gain)} (95%)."
+        )
 
 
 def _heading(evaluation: "Evaluation") -> str:

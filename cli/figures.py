@@ -6,8 +6,8 @@ from rich.table import Table
 from rich.text import Text
 
 from vidsum.cli.console import plain_table
+from vidsum_core.base.text import printable
 from vidsum_core.evaluation.figures import TITLES, Figures, shown
-from vidsum_core.text import printable
 
 if TYPE_CHECKING:
     from vidsum_core.evaluation.intervals import Interval

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from vidsum_core.archive.run import Run
+    from vidsum_core.runner.run import Run
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 COMMANDS = {
     "summarize": "Summarize videos, or folders of them.",

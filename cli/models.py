@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vidsum.cli.console import plain_table, print_remarks, results
 from vidsum.cli.quiet import quiet_libraries
-from vidsum_core.text import printable
+from vidsum_core.base.text import printable
 from vidsum_core.training.run_options import DEFAULT_NAME, NameOptions
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 
 from vidsum.cli.console import remarks
-from vidsum.cli.units import duration
-from vidsum_core.archive.run import Run
+from vidsum_core.base.text import duration
+from vidsum_core.runner.run import Run
 
 _LOG_SECONDS = 15
 
@@ -27,7 +27,7 @@ def showing_progress(run: Run) -> Iterator[None]:
         nonlocal began, logged
         now = time.monotonic()
         began = began or now
-        text = f"{total - run.account.not_tried:,} of {total:,}"
+        text = f"{total - run.tally.not_tried:,} of {total:,}"
         if 0 < share < 1 and now - began > 1:
             text += f", about {duration((now - began) * (1 - share) / share)} left"
         bar.update(task, completed=share, total=1, description=text)

@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _directions(service: "Service", schedule: "RetrainSchedule | None") -> str:
     from vidsum.deployments.schedule import default_schedule_file
     from vidsum.deployments.service import logs_folder
-    from vidsum_core.video.source import without_credentials
+    from vidsum_core.base.urls import without_credentials
 
     api_url = without_credentials(service.api_url)
     retraining = f"not scheduled; to schedule it, write {default_schedule_file()}"

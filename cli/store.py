@@ -3,10 +3,9 @@
 import argparse
 
 from vidsum.cli.arguments import add_options, read_options
-from vidsum.cli.units import size
-from vidsum_core.features.upkeep import StoreOptions, prunable_files, usage_by_space
-from vidsum_core.settings import FeatureOptions
-from vidsum_core.text import counted
+from vidsum_core.base.text import counted, size
+from vidsum_core.settings import FeatureOptions, StoreOptions
+from vidsum_core.store.upkeep import prunable_files, usage_by_space
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

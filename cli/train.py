@@ -6,7 +6,8 @@ from vidsum.cli.arguments import add_options, read_options
 from vidsum.cli.console import print_remarks, remarks, results
 from vidsum.cli.figures import figures_table
 from vidsum.cli.quiet import quiet_libraries
-from vidsum_core.text import counted
+from vidsum_core.base.devices import device_notes
+from vidsum_core.base.text import counted
 from vidsum_core.training.run_options import TrainOptions
 
 
@@ -22,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     with remarks.status("Training") as status:
         show = status.update if remarks.is_terminal else remarks.print
         datasets = read_training_data(options)
+        print_remarks(device_notes(options.device) if options.model != "linear" else [])
         try:
             trained = train_and_register(
                 datasets, options, lambda epoch, figures: show(epoch_line(epoch, figures)), options.out

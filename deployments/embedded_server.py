@@ -10,7 +10,7 @@ import time
 import uvicorn
 
 from vidsum.deployments.prefect_api import prefect_folder
-from vidsum_core.heartbeat import locked
+from vidsum_core.base.heartbeat import locked
 
 _STOP_SECONDS = 4
 _SETTINGS = {

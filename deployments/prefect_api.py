@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.home import vidsum_home
-from vidsum_core.video.source import without_credentials
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import vidsum_home
+from vidsum_core.base.urls import without_credentials
 
 _START_SECONDS = 180
 _CATCH_UP_SECONDS = 5

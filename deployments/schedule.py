@@ -9,8 +9,8 @@ from prefect.client.schemas.schedules import CronSchedule
 from pydantic import ValidationError
 
 from vidsum.flows.deployable import with_paths
-from vidsum_core.errors import VidsumError, check_format_version
-from vidsum_core.home import vidsum_home
+from vidsum_core.base.errors import VidsumError, check_format_version
+from vidsum_core.base.machine import vidsum_home
 from vidsum_core.training.recipes import settings_for
 from vidsum_core.training.run_options import RetrainOptions
 

@@ -24,9 +24,9 @@ from vidsum.deployments.prefect_api import (
 from vidsum.deployments.schedule import RetrainSchedule
 from vidsum.deployments.service_options import ServeOptions
 from vidsum.tasks import tracking
-from vidsum_core.atomic import write_atomically
-from vidsum_core.errors import VidsumError
-from vidsum_core.home import vidsum_home
+from vidsum_core.base.atomic import write_atomically
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import vidsum_home
 
 _START_SECONDS = 600
 _TITLES = {"prefect": "the Prefect server", "mlflow": "the MLflow UI", "runner": "the deployments' runner"}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from vidsum_core.options import Options
+from vidsum_core.base.options import Options
 
 
 class ServeOptions(Options):

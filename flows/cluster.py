@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -18,17 +18,16 @@ from prefect_dask.task_runners import DaskTaskRunner
 from vidsum.flows.warm_start import CAN_FORK, warm_workers
 from vidsum.flows.worker_checks import check_workers
 from vidsum.tasks.video import Assignment, process_batch
-from vidsum_core.archive.faults import explain
-from vidsum_core.archive.guard import Guard
-from vidsum_core.archive.job import Job, Outcome
 from vidsum_core.archive.plan import Plan
-from vidsum_core.archive.readiness import Readiness
-from vidsum_core.archive.run import WorkerLostError
-from vidsum_core.archive.video_work import failure
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import fitting_workers
+from vidsum_core.job import Job, Outcome
+from vidsum_core.runner.faults import explain, failure
+from vidsum_core.runner.guard import Guard
+from vidsum_core.runner.readiness import Readiness
+from vidsum_core.runner.run import WorkerLostError
 from vidsum_core.settings import SourceOptions
 
-_BYTES_A_WORKER = 1500 << 20
 _NO_WORKERS_SECONDS = 60
 _LOCAL_CONFIG: dict[str, object] = {
     "distributed.worker.multiprocessing-method": "forkserver" if CAN_FORK else "spawn",
@@ -49,7 +48,9 @@ _LOCAL_CONFIG: dict[str, object] = {
 
 
 @contextmanager
-def dask_workers(plan: Plan, options: SourceOptions) -> Iterator["DaskWorkers"]:
+def dask_workers(
+    plan: Plan, options: SourceOptions, work_on: Callable[[Job], Outcome]
+) -> Iterator["DaskWorkers"]:
     """Call it inside a flow. Every worker has been checked by the time it yields."""
     readiness = Readiness.of(plan)
     with ExitStack() as stack:
@@ -59,8 +60,8 @@ def dask_workers(plan: Plan, options: SourceOptions) -> Iterator["DaskWorkers"]:
         stack.enter_context(temporary_settings({PREFECT_API_URL: api_url}))
         cluster = None
         if options.cluster is None:
-            warm_workers(readiness.needs_backbone)
-            fit = max(1, min(CPU_COUNT, MEMORY_LIMIT // _BYTES_A_WORKER))
+            warm_workers()
+            fit = fitting_workers(CPU_COUNT, MEMORY_LIMIT)
             cluster = stack.enter_context(_local_cluster(min(options.workers or fit, len(plan.jobs))))
         runner = stack.enter_context(
             DaskTaskRunner(
@@ -69,14 +70,22 @@ def dask_workers(plan: Plan, options: SourceOptions) -> Iterator["DaskWorkers"]:
                 client_kwargs={"timeout": 10 if cluster is None else 60},
             )
         )
-        workers = DaskWorkers(runner, options, is_local=cluster is not None)
-        check_workers(runner.client, readiness, workers.gpu_slots, None if cluster else api_url)
+        workers = DaskWorkers(runner, options, work_on, is_local=cluster is not None)
+        plan.notices += check_workers(
+            runner.client, readiness, workers.gpu_slots, None if cluster else api_url
+        )
         yield workers
 
 
 class DaskWorkers:
-    def __init__(self, runner: DaskTaskRunner, options: SourceOptions, is_local: bool) -> None:
-        self._runner, self._most = runner, options.workers
+    def __init__(
+        self,
+        runner: DaskTaskRunner,
+        options: SourceOptions,
+        work_on: Callable[[Job], Outcome],
+        is_local: bool,
+    ) -> None:
+        self._runner, self._most, self._work_on = runner, options.workers, work_on
         try:
             self._client = runner.client
             self._client.wait_for_workers(1, timeout=_NO_WORKERS_SECONDS)
@@ -113,7 +122,7 @@ class DaskWorkers:
 
     def submit(self, batch: list[Job], guard: Guard) -> Future[list[Outcome]]:
         submitted = self._runner.submit(
-            process_batch, {"assignment": Assignment(batch, guard, self.gpu_slots)}
+            process_batch, {"assignment": Assignment(self._work_on, batch, guard, self.gpu_slots)}
         )
         result: Future[list[Outcome]] = Future()
 

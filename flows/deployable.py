@@ -14,16 +14,16 @@ from prefect.runtime import deployment
 from prefect.states import Failed
 from pydantic import model_validator
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.options import Options
+from vidsum_core.base.urls import is_url
 from vidsum_core.evaluation.options import DRAWN_SPLITS
-from vidsum_core.options import Options
-from vidsum_core.training.options import KINDS
-from vidsum_core.video.source import is_url
+from vidsum_core.scoring.choice import MODEL_WORDS, meaning_of
 
 ResultT = TypeVar("ResultT")
 
 _PATHS = ("source", "out", "store", "weights", "dataset", "other", "scores", "labels")
-_PATHS_OR_WORDS = {"model": ("salience", *KINDS), "splits": DRAWN_SPLITS}
+_PATHS_OR_WORDS = {"model": MODEL_WORDS, "splits": DRAWN_SPLITS}
 
 
 def with_paths(values: dict[str, Any], change: Callable[[str, str], str]) -> dict[str, Any]:
@@ -32,15 +32,22 @@ def with_paths(values: dict[str, Any], change: Callable[[str, str], str]) -> dic
     def changed(name: str, value: Any) -> Any:
         if isinstance(value, list):
             return [changed(name, item) for item in value]
-        if not isinstance(value, str | Path) or is_url(text := str(value)) or text.startswith("models:"):
+        if not isinstance(value, str | Path):
             return value
-        if text.lower() in _PATHS_OR_WORDS.get(name, ()):
-            return value
+        text = str(value).rstrip("\r\n")  # the UI's text boxes keep a pasted line break
+        is_word = meaning_of(text) != "folder" if name == "model" else text in _PATHS_OR_WORDS.get(name, ())
+        if is_word or is_url(text):
+            return text
         path = Path(text).expanduser()
         return str(path) if path.is_absolute() else change(name, text)
 
     names = {*_PATHS, *_PATHS_OR_WORDS}
     return {name: changed(name, value) if name in names else value for name, value in values.items()}
+
+
+def described(name: str, description: str | None) -> str:
+    """A setting's help, for the UI's form."""
+    return f"{description}{' Paths must be absolute.' * (name in _PATHS or name in _PATHS_OR_WORDS)}"
 
 
 class Deployable(Options):

@@ -1,21 +1,26 @@
 """Flow parameters generated from the declaration of the settings."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from vidsum_core.options import Options
+from vidsum.flows.deployable import described
+from vidsum_core.base.options import Options
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 ResultT = TypeVar("ResultT")
 
 
 def parameters_from(
-    options: type[OptionsT],
+    options: type[OptionsT], first: Sequence[str] = ()
 ) -> Callable[[Callable[[OptionsT], ResultT]], Callable[..., ResultT]]:
-    """Turn `f(options)` into a function with one typed, described parameter per setting. Put it under `@flow`."""
+    """Turn `f(options)` into a function with one typed, described parameter per setting. Put it under `@flow`.
+
+    The UI's form has the required settings and those in `first` at its top.
+    """
+    order = {name: index for index, name in enumerate(first)}
 
     def decorate(function: Callable[[OptionsT], ResultT]) -> Callable[..., ResultT]:
         parameters = [
@@ -23,10 +28,11 @@ def parameters_from(
                 name,
                 inspect.Parameter.POSITIONAL_OR_KEYWORD,
                 default=inspect.Parameter.empty if field.is_required() else field.default,
-                annotation=Annotated[field.annotation, Field(description=field.description)],
+                annotation=Annotated[field.annotation, Field(description=described(name, field.description))],
             )
             for name, field in sorted(
-                options.model_fields.items(), key=lambda item: not item[1].is_required()
+                options.model_fields.items(),
+                key=lambda item: (not item[1].is_required(), order.get(item[0], len(order))),
             )
         ]
         signature = inspect.Signature(parameters)

@@ -14,6 +14,6 @@ class ProgressBar:
 
     def show(self, share: float, description: str | None = None) -> None:
         try:
-            update_progress_artifact(self._id, 100 * share, description)
+            update_progress_artifact(self._id, round(100 * share), description)
         except Exception as error:  # the view is no reason to stop the work
             self._logger.warning("Cannot update the progress: %s", error)

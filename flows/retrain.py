@@ -12,38 +12,31 @@ from vidsum.tasks.challenge import challenge, contested_space
 from vidsum.tasks.steps import step
 from vidsum.tasks.training import train_and_register
 from vidsum.tasks.versions import last_retraining, record_retraining
-from vidsum_core.archive.discovery import FoundVideo
-from vidsum_core.archive.row import Row
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.base.machine import vidsum_home
+from vidsum_core.base.options import listed
+from vidsum_core.base.urls import is_url
 from vidsum_core.datasets.building import build_planned, plan_dataset
 from vidsum_core.datasets.options import DatasetOptions
 from vidsum_core.datasets.values import Dataset
-from vidsum_core.errors import VidsumError
-from vidsum_core.heartbeat import locked
-from vidsum_core.home import vidsum_home
-from vidsum_core.options import Options, listed
+from vidsum_core.media.source import FoundVideo
+from vidsum_core.outputs.record import Row
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.training.recipes import settings_for
 from vidsum_core.training.retraining import inputs_key, material_for
 from vidsum_core.training.run_options import RetrainOptions
-from vidsum_core.video.source import is_url
 
 _PATH_BYTES_A_RUN = 64 << 10  # Prefect caps a run's parameters at 512 KiB, as escaped JSON
 
 
-class _Foremost(Options):
-    """As the last base, it only puts these at the top of the UI's form."""
-
-    labels: object
-    model: object
-
-
-class RetrainParameters(RetrainOptions, Deployable, _Foremost):
+class RetrainParameters(RetrainOptions, Deployable):
     pass
 
 
 @flow(name="retrain", validate_parameters=False)
 @refusing_plainly
-@parameters_from(RetrainParameters)
+@parameters_from(RetrainParameters, first=("source", "labels", "model"))
 def retrain(options: RetrainParameters) -> State[None]:
     """Train a challenger on new videos and labels. Promote it only if it beats the champion and salience."""
     settings_for(options.training())
@@ -75,10 +68,10 @@ def _dataset(material: DatasetOptions, options: RetrainOptions) -> Dataset:
         raise VidsumError("there is no video to learn from: check the source, and that its drive is mounted")
     runs = 1 + sum(len(video.source.encode()) for video in plan.videos) // _PATH_BYTES_A_RUN
     failed = [row for first in range(runs) for row in _extract(plan.videos[first::runs], material, options)]
-    # A video that crashed its worker must not be opened in this process.
-    dataset = step("build-data-set", build_planned, plan.without({row.path for row in failed}), material)
-    failures = [*(f"{row.path}: {row.error}" for row in failed), *dataset.failures]
-    for remark in (*dataset.notes, *(f"Left out {failure}" for failure in failures)):
+    dataset = step(
+        "build-data-set", build_planned, plan, material, {row.path: str(row.error) for row in failed}
+    )
+    for remark in (*dataset.notes, *(f"Left out {failure}" for failure in dataset.failures)):
         get_run_logger().warning("%s", remark)
     return dataset
 

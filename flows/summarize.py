@@ -1,5 +1,7 @@
 """The flows that work through an archive."""
 
+from typing import Any
+
 from prefect import flow
 from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
@@ -7,12 +9,14 @@ from pydantic import Field
 
 from vidsum.flows.cluster import dask_workers
 from vidsum.flows.deployable import Deployable, refusing_plainly
-from vidsum.flows.handoff import handed_run
 from vidsum.flows.parameters import parameters_from
 from vidsum.flows.run_view import RunView
-from vidsum.tasks.model_choice import resolve_choice
+from vidsum.tasks.registry import look_up
+from vidsum.tasks.video import stage_task
 from vidsum_core.archive.plan import plan_archive, plan_extraction
-from vidsum_core.archive.run import Account, Run
+from vidsum_core.job import Job, Outcome
+from vidsum_core.runner.run import Run, Tally
+from vidsum_core.runner.work import work_on
 from vidsum_core.settings import ArchiveOptions, ExtractOptions, SourceOptions
 
 
@@ -28,36 +32,64 @@ class ExtractParameters(ExtractOptions, Deployable):
     pass
 
 
+# Each video goes through these in one worker, in the order of `vidsum_core.pipeline`.
+STAGES = {
+    "analyse": stage_task("extract-features", "Source to tracks, unless the store has them."),
+    "select": stage_task("select-summary", "Tracks to scores, and scores to an edit within the budget."),
+    "render": stage_task("render-summary", "The edit as a video, and its keyframes."),
+    "report": stage_task("write-report", "The edit as a page, timelines and summary.json."),
+}
+
+
 @flow(name="summarize-archive", validate_parameters=False)
 @refusing_plainly
-@parameters_from(SummarizeParameters)
-def summarize_archive(options: SummarizeParameters) -> State[Account]:
+@parameters_from(SummarizeParameters, first=("source", "out", "budget"))
+def summarize_archive(options: SummarizeParameters) -> State[Tally]:
     """Summarize every video under the sources. Only new work is done, and a file that fails does so alone."""
-    if (run := handed_run()) is None:
-        run = Run(plan_archive(options, resolve_choice(options.model, options)), options.stall_seconds)
-    return _work_through(run, options)
+    return _work_through(Run(plan_archive(options, look_up), options.stall_seconds), options)
 
 
 @flow(name="extract-features", validate_parameters=False)
 @refusing_plainly
-@parameters_from(ExtractParameters)
-def extract_features(options: ExtractParameters) -> State[Account]:
+@parameters_from(ExtractParameters, first=("source",))
+def extract_features(options: ExtractParameters) -> State[Tally]:
     """Fill the feature store and nothing else, as on a GPU pool. A later summarize-archive then analyses nothing."""
-    return _work_through(Run(plan_extraction(options), options.stall_seconds), options)
+    return _work_through(Run(plan_extraction(options, options), options.stall_seconds), options)
 
 
-def _work_through(run: Run, options: SourceOptions) -> State[Account]:
+def summarize_planned(run: Run, parameters: dict[str, Any]) -> State[Tally]:
+    """`summarize-archive` for a run that the caller has planned, so as to start no server for nothing."""
+    here = _StaysHere(run)
+
+    @flow(name=summarize_archive.name, description=summarize_archive.description, validate_parameters=False)
+    @parameters_from(SummarizeParameters)
+    def planned(options: SummarizeParameters) -> State[Tally]:
+        return _work_through(here.run, options)
+
+    state: State[Tally] = planned(**parameters, return_state=True)
+    return state
+
+
+def _work_through(run: Run, options: SourceOptions) -> State[Tally]:
     view = RunView(run)
-    run.check_writable()
-    try:
-        if run.plan.jobs:
-            with dask_workers(run.plan, options) as workers:
-                run.work(workers)
-    finally:
-        run.write_manifest()
+    tally, setup = run.work(lambda plan: dask_workers(plan, options, work_on_video)), run.plan.setup
     view.finish()
-    account, setup = run.account, run.plan.setup
-    message = f"{account}, with {setup.model.label if setup.out else setup.model.space}"
-    if account.not_tried or not account.done + account.reused:
-        return Failed(message=f"{message}: {account.failed[-1].error}")
-    return Completed(message=message, data=account)
+    message = f"{tally}, with {setup.model.label if setup.out else setup.model.space}"
+    if tally.not_tried or not tally.done + tally.reused:
+        return Failed(message=f"{message}: {tally.failed[-1].error}")
+    has_new_failures = len(tally.failed) > len(run.plan.known_failures)
+    return Completed(name="SomeFailed" if has_new_failures else "Completed", message=message, data=tally)
+
+
+def work_on_video(job: Job) -> Outcome:
+    return work_on(job, lambda name, work: STAGES[name](job.video.name, work))
+
+
+class _StaysHere:
+    """Prefect sends a flow, with all that it refers to, along with every task. A worker has no use for the run."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return object, ()

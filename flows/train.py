@@ -9,14 +9,14 @@ from prefect.states import Completed
 from vidsum.flows.deployable import Deployable, refusing_plainly
 from vidsum.flows.learning_view import epoch_progress, show_figures
 from vidsum.flows.parameters import parameters_from
-from vidsum.tasks.registry import resolve_model
+from vidsum.tasks.registry import look_up
 from vidsum.tasks.steps import step
 from vidsum.tasks.training import read_training_data, train_and_register
+from vidsum_core.base.text import counted
 from vidsum_core.evaluation.evaluate import evaluate
 from vidsum_core.evaluation.figures import shown
 from vidsum_core.evaluation.files import check_folder, write_evaluation
 from vidsum_core.evaluation.options import EvaluateOptions
-from vidsum_core.text import counted
 from vidsum_core.training.run_options import TrainOptions
 
 
@@ -48,7 +48,7 @@ def evaluate_model(options: EvaluateParameters) -> State[dict[str, Any]]:
     if options.out:
         check_folder(options.out)
     log = get_run_logger().info
-    evaluation = step("evaluate", evaluate, options, resolve_model=resolve_model, on_progress=log)
+    evaluation = step("evaluate", evaluate, options, registry=look_up, on_progress=log)
     videos = counted(evaluation.interval("kendall_tau").video_count, "video")
     show_figures(evaluation, f"On {videos}")
     if options.out:

@@ -13,10 +13,9 @@ _STAGE_MODULES = [
     "prefect_dask",
     "pandas",
 ]
-_BACKBONE_MODULES = ["vidsum_core.features.extract"]
 
 
-def warm_workers(with_backbone: bool) -> None:
+def warm_workers() -> None:
     """Start the process that workers are forked from, also after a crash. Later calls do nothing."""
     # Threads are dealt out to each video; left alone, every library in every worker takes all the cores.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -25,7 +24,7 @@ def warm_workers(with_backbone: bool) -> None:
         return
     from multiprocessing import forkserver
 
-    multiprocessing.set_forkserver_preload(_STAGE_MODULES + _BACKBONE_MODULES * with_backbone)
+    multiprocessing.set_forkserver_preload(_STAGE_MODULES)
     if threading.current_thread() is not threading.main_thread():
         forkserver.ensure_running()
         return

@@ -6,15 +6,16 @@ import distributed
 import httpx
 
 from vidsum.tasks.video import gpu_slot
-from vidsum_core.archive.readiness import Readiness
-from vidsum_core.errors import VidsumError
-from vidsum_core.video.source import without_credentials
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.urls import without_credentials
+from vidsum_core.runner.readiness import Readiness
 
 
 def check_workers(
     client: distributed.Client, readiness: Readiness, gpu_slots: dict[object, int], api_url: str | None
-) -> None:
-    """Workers on this machine, for which there is no `api_url` to check, only load the models."""
+) -> list[str]:
+    """Workers on this machine, for which there is no `api_url` to check, only load the models. Returns notes."""
+    notes: list[str] = []
     setup, token = readiness.setup, f".vidsum-{uuid.uuid4().hex}.token"
     tokens = [folder / token for folder in (setup.out, setup.options.store_folder) if folder and api_url]
     try:
@@ -28,7 +29,8 @@ def check_workers(
         }
         for address, check in checks.items():
             try:
-                problem = check.result()
+                problem, remarks = check.result()
+                notes += remarks
             except Exception as error:
                 problem = (
                     f"cannot run vidsum ({type(error).__name__}): install the same version on every worker"
@@ -38,19 +40,19 @@ def check_workers(
     finally:
         for path in tokens:
             path.unlink(missing_ok=True)
+    return notes
 
 
 def _problem(
     readiness: Readiness, gpu_slots: dict[object, int], token: str, api_url: str | None
-) -> str | None:
+) -> tuple[str | None, list[str]]:
     try:
         if api_url:
             readiness.check_paths(token)
             _check_api(api_url)
-        readiness.load_models(gpu_slot(gpu_slots))
+        return None, readiness.load_models(gpu_slot(gpu_slots))
     except VidsumError as error:
-        return str(error)
-    return None
+        return str(error), []
 
 
 def _check_api(api_url: str) -> None:

@@ -3,11 +3,11 @@
 from vidsum.tasks.registry import default_champion, resolve_model
 from vidsum.tasks.training import Trained
 from vidsum.tasks.versions import promote, record_verdict
-from vidsum_core.features.space import FeatureSpace
+from vidsum_core.evaluation.promotion import Contender, Verdict, judge_challenger
 from vidsum_core.models.saved import load_model
 from vidsum_core.scoring.choice import choose_model
 from vidsum_core.scoring.salience import Salience
-from vidsum_core.training.promotion import Contender, Verdict, judge_challenger
+from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.run_options import RetrainOptions
 
 
@@ -16,7 +16,7 @@ def contested_space(options: RetrainOptions) -> FeatureSpace:
     champion = default_champion(options.name)
     if champion is None:
         return options.feature_space()
-    return choose_model(str(champion.folder), options, champion.label).space
+    return choose_model(champion, options).space
 
 
 def challenge(trained: Trained, options: RetrainOptions) -> Verdict:

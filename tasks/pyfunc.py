@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.values import Features
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.saved import TrainedModel, load_model
+from vidsum_core.store.features import Features
 
 _USUAL_SAMPLES_A_SECOND = 2.0
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidsum.tasks.tracking import connected, registry_exists, tracking_uri
-from vidsum_core.errors import VidsumError
-from vidsum_core.heartbeat import locked
-from vidsum_core.home import vidsum_home
-from vidsum_core.keys import key_of
-from vidsum_core.text import some_of
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.base.keys import key_of
+from vidsum_core.base.machine import vidsum_home
+from vidsum_core.base.text import some_of
+from vidsum_core.scoring.choice import FoundModel
 from vidsum_core.training.run_options import DEFAULT_NAME
 
 if TYPE_CHECKING:
@@ -25,18 +26,19 @@ _URI = re.compile(r"models:/(?P<name>[^/@]+)(?:@(?P<alias>[\w-]+)|/(?P<version>[
 
 
 @dataclass(frozen=True)
-class ResolvedModel:
+class ResolvedModel(FoundModel):
+    folder: Path  # a copy under VIDSUM_HOME
     name: str
     version: int
-    folder: Path  # a copy under VIDSUM_HOME
-
-    @property
-    def label(self) -> str:
-        return version_uri(self.name, self.version)
 
 
 def version_uri(name: str, version: int | str) -> str:
     return f"models:/{name}/{version}"
+
+
+def look_up(uri: str | None) -> ResolvedModel | None:
+    """The core's `Registry`."""
+    return default_champion() if uri is None else resolve_model(uri)
 
 
 def resolve_model(uri: str) -> ResolvedModel:
@@ -120,7 +122,9 @@ def _cached(client: "MlflowClient", version: "ModelVersion") -> ResolvedModel:
     with locked(folder.with_suffix(".lock")):
         if not _is_whole(folder):
             _download(client, version, folder)
-    return ResolvedModel(version.name, int(version.version), folder)
+    return ResolvedModel(
+        version_uri(version.name, version.version), folder, version.name, int(version.version)
+    )
 
 
 def _download(client: "MlflowClient", version: "ModelVersion", folder: Path) -> None:

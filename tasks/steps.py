@@ -7,7 +7,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Failed
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 P = ParamSpec("P")
 ResultT = TypeVar("ResultT")

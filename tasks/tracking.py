@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.heartbeat import locked
-from vidsum_core.home import vidsum_home
-from vidsum_core.video.source import without_credentials
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.base.machine import vidsum_home
+from vidsum_core.base.urls import without_credentials
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient

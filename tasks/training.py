@@ -6,20 +6,20 @@ from pathlib import Path
 
 from vidsum.tasks.registry import version_uri
 from vidsum.tasks.run_log import RunLog, logged_run
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.base.keys import key_of
+from vidsum_core.base.machine import vidsum_home
+from vidsum_core.base.options import listed
+from vidsum_core.base.text import counted
+from vidsum_core.datasets.folds import Fold
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.datasets.values import Dataset, check_one_space
-from vidsum_core.errors import VidsumError
+from vidsum_core.datasets.values import Dataset, check_mixable
 from vidsum_core.evaluation.figures import shown
-from vidsum_core.evaluation.folds import Fold
 from vidsum_core.evaluation.judging import evaluate_scorer
 from vidsum_core.evaluation.results import Evaluation
-from vidsum_core.heartbeat import locked
-from vidsum_core.home import vidsum_home
-from vidsum_core.keys import key_of
 from vidsum_core.models.card import CARD_FILE, read_card
 from vidsum_core.models.saved import TrainedModel
-from vidsum_core.options import listed
-from vidsum_core.text import counted
 from vidsum_core.training.fit import fit
 from vidsum_core.training.held_out import held_out_fold
 from vidsum_core.training.outcome import OnEpoch
@@ -53,7 +53,7 @@ def read_training_data(options: TrainOptions) -> list[Dataset]:
     if not options.dataset:
         raise VidsumError("dataset must name at least one file")
     datasets = [read_dataset(path.expanduser(), options.space) for path in listed(options.dataset)]
-    check_one_space(datasets)
+    check_mixable(datasets)
     return datasets
 
 

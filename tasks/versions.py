@@ -17,7 +17,7 @@ from vidsum.tasks.registry import (
     version_uri,
 )
 from vidsum.tasks.tracking import connected, registry_exists
-from vidsum_core.errors import VidsumError, check_format_version
+from vidsum_core.base.errors import VidsumError, check_format_version
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient

@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vidsum_core.errors import VidsumError
-    from vidsum_core.pipeline import summarize
-    from vidsum_core.shots.kts import kts
-    from vidsum_core.summary import Span, Summary
+    from vidsum_core.analysis.kts import kts
+    from vidsum_core.base.errors import VidsumError
+    from vidsum_core.editing.summary import Span, Summary
+    from vidsum_core.runner.one_video import summarize
 
 __all__ = ["Span", "Summary", "VidsumError", "kts", "summarize"]
 
 _MODULES = {
-    "Span": "summary",
-    "Summary": "summary",
-    "VidsumError": "errors",
-    "kts": "shots.kts",
-    "summarize": "pipeline",
+    "Span": "editing.summary",
+    "Summary": "editing.summary",
+    "VidsumError": "base.errors",
+    "kts": "analysis.kts",
+    "summarize": "runner.one_video",
 }
 
 

@@ -1,60 +1,49 @@
-"""One video, from Python, with no server."""
+"""One video's way: source ─ analyse ─▶ tracks ─ score ─▶ scores ─ choose ─▶ edit ─ write ─▶ outputs."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from typing import Literal, Protocol, TypeVar
 
-from vidsum_core.archive import stages
-from vidsum_core.archive.discovery import FoundVideo, find_videos
-from vidsum_core.archive.folders import claim_folder, find_folder
-from vidsum_core.archive.job import Job, Setup
-from vidsum_core.archive.manifest import read_manifest, update_manifest
-from vidsum_core.archive.record import SUMMARY_NAME
-from vidsum_core.archive.video_work import work_on
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.analyse import stored_analysis
-from vidsum_core.features.analysis import Analysis
-from vidsum_core.machine import Share
-from vidsum_core.scoring.choice import choose_model
-from vidsum_core.settings import FeatureOptions, SummaryOptions
-from vidsum_core.summary import Summary
-from vidsum_core.video.source import SourceFile
+from vidsum_core.analysis.tracks import Tracks, tracks_of
+from vidsum_core.base.heartbeat import pause
+from vidsum_core.editing.choose import Scores, choose, footage_of, summary_of
+from vidsum_core.editing.edit import Edit
+from vidsum_core.editing.summary import Summary
+from vidsum_core.job import METHOD, Job
+from vidsum_core.outputs.folder import SummaryFolder
+from vidsum_core.scoring.choice import load_scorer
+
+ResultT = TypeVar("ResultT")
+StageName = Literal["analyse", "select", "render", "report"]
 
 
-def summarize(
-    path: str | Path, budget: str = "15%", *, out: str | Path | None = None, **settings: Any
-) -> Summary:
-    """Choose the parts of one video. With `out`, also write there all that the command would.
+class RunStage(Protocol):
+    """Calls `work`. A runner times it, and a flow makes it a Prefect task."""
 
-    `settings` are those of `vidsum summarize`, such as `model="my-model"` or `video=False`.
-    Anything that the caller can put right raises `VidsumError`.
-    """
-    options = SummaryOptions.checked(
-        budget=budget, **{k: str(v) if k == "model" else v for k, v in settings.items()}
+    def __call__(self, name: StageName, work: Callable[[], ResultT], /) -> ResultT: ...
+
+
+def summarize_video(job: Job, stage: RunStage) -> Summary:
+    tracks = stage("analyse", lambda: analyse(job))
+    scores, edit, summary = stage("select", lambda: select(job, tracks))
+    if job.setup.out is not None:
+        folder = SummaryFolder(job.setup.out, job.folder, job.setup.options)
+        method = job.record().method if job.earlier else METHOD
+        stage("render", lambda: folder.render(edit, tracks, method, job.thread_budget.threads))
+        stage("report", lambda: folder.report(edit, tracks, scores, summary, job.video.name))
+    return summary
+
+
+def analyse(job: Job) -> Tracks:
+    space = job.earlier.feature_space if job.earlier else job.setup.model.space
+    return tracks_of(job.video.file, job.setup.options, space, job.thread_budget)
+
+
+def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
+    """Score, then choose."""
+    pause()
+    model, options = job.setup.model, job.setup.options
+    scores = tracks.derived(model.scores, lambda: load_scorer(model).score(tracks.analysis.features))
+    edit = (
+        Edit.of(footage_of(tracks), job.earlier.segments) if job.earlier else choose(tracks, scores, options)
     )
-    folder = None if out is None else Path(out).expanduser().resolve()
-    setup = Setup(options, choose_model(options.model, options), folder)
-    video = _one_video(path)
-    if folder is None:
-        job = Job(video, setup)
-        return stages.select_summary(job, stages.extract_features(job))
-    earlier = next((name for name, row in read_manifest(folder).items() if row.path == video.source), None)
-    job = Job(video, setup, claim_folder(folder, video, find_folder(folder, video, earlier)[0]))
-    row = work_on(job).row
-    update_manifest(folder, {job.folder: row})
-    if row.status == "failed":
-        raise VidsumError(row.error)
-    return Summary.read(job.path / SUMMARY_NAME)
-
-
-def analyse(source: str | Path | SourceFile, options: FeatureOptions) -> Analysis:
-    """A video's features and what goes with them, through the store."""
-    return stored_analysis(SourceFile.of(source), options.feature_space(), options, Share())[1]
-
-
-def _one_video(path: str | Path) -> FoundVideo:
-    if isinstance(path, list | tuple):
-        raise VidsumError("this takes one video: call it for each, or use `vidsum summarize`")
-    videos = [] if Path(path).is_dir() else find_videos([path])
-    if len(videos) != 1:
-        raise VidsumError(f"{SourceFile.of(path)} is a folder: name one video, or use `vidsum summarize`")
-    return videos[0]
+    return scores, edit, summary_of(edit, tracks, scores, model.label, options)

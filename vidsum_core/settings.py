@@ -1,20 +1,23 @@
 """The settings of a summary. Light to import."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.home import vidsum_home
-from vidsum_core.options import Options, listed
-from vidsum_core.selection.budget import Budget
+from vidsum_core.base.budget import Budget
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import vidsum_home
+from vidsum_core.base.options import Options, listed
+from vidsum_core.media.source import SourceFile
+from vidsum_core.store.space import FeatureSpace
 
 DEFAULT_BACKBONE = "resnet18.a1_in1k"
 DEFAULT_INPUT_SIZE = 96
 DEFAULT_SAMPLING = "2"
-EXPORTS = ("otio", "edl", "xml", "vtt", "csv")
+STALL_SECONDS = 180
+TIMELINES = ("otio", "edl", "xml")
+EXPORTS = (*TIMELINES, "vtt", "csv")
 
 
 class FeatureOptions(Options):
@@ -98,6 +101,9 @@ class SummaryOptions(FeatureOptions):
     keyframes: bool = Field(
         False, description="Also write a full-size still of each part, named by its time."
     )
+    redo: bool = Field(
+        False, description="Make finished summaries again. Without it, those by an earlier method are kept."
+    )
     exports: str = Field(
         ",".join(EXPORTS), description="Timelines and lists to write, with commas between, or none."
     )
@@ -136,7 +142,9 @@ class SourceOptions(Options):
     )
     cluster: str | None = Field(None, description="The address of an existing Dask scheduler to work on.")
     stall_seconds: float = Field(
-        180, ge=1, description="A video that makes no progress for this long has hung, and is stopped."
+        STALL_SECONDS,
+        ge=1,
+        description="A video that makes no progress for this long has hung, and is stopped.",
     )
 
     @property
@@ -164,11 +172,28 @@ class ArchiveOptions(SummaryOptions, SourceOptions):
         return path.expanduser().resolve()
 
 
+class StoreOptions(Options):
+    store: Path | None = FeatureOptions.model_fields["store"]  # type: ignore[assignment]
+    prune: bool = Field(
+        False, description="Delete the entries of videos that are gone from their folder, or have changed."
+    )
+    older_than_days: float | None = Field(
+        None, ge=0, description="With --prune, also delete entries older than this."
+    )
+    dry_run: bool = Field(False, description="With --prune, only tell what would go.")
+
+    @model_validator(mode="after")
+    def _prunes(self) -> Self:
+        if self.older_than_days is not None and not self.prune:
+            raise ValueError("--older-than-days chooses what --prune deletes: add --prune")
+        if self.store and not self.store.expanduser().is_dir():
+            raise ValueError(f"there is no store {self.store}: check the path")
+        return self
+
+
 def _weights_name(weights: Path | None) -> str:
     if weights is None:
         return "pretrained"
     if not weights.is_file():
         raise VidsumError(f"there is no weights file {weights}")
-    from vidsum_core.video.source import SourceFile
-
     return SourceFile.of(weights).content_hash()

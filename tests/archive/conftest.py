@@ -1,30 +1,19 @@
 """Whole runs, with the work done in this process."""
 
-from concurrent.futures import Future
-
 import pandas as pd
 import pytest
 
 from tests.support.clips import Clip, write_clip
-from vidsum_core.archive import faults, stages
+from vidsum_core.analysis import tracks
 from vidsum_core.archive.plan import plan_archive
-from vidsum_core.archive.run import Run
-from vidsum_core.archive.video_work import work_on
-from vidsum_core.features import extract
-from vidsum_core.scoring.choice import choose_model
+from vidsum_core.media.source import SourceFile
+from vidsum_core.outputs import folder
+from vidsum_core.runner import faults
+from vidsum_core.runner.local import this_process
+from vidsum_core.runner.run import Run
 from vidsum_core.settings import ArchiveOptions
-from vidsum_core.video.source import SourceFile
 
 SHORT = Clip(seconds=2, sound=None)
-
-
-class InProcess:
-    count = cores_each = cores_a_machine = 1
-
-    def submit(self, batch, guard):
-        future = Future()
-        future.set_result([work_on(job) for job in batch])
-        return future
 
 
 @pytest.fixture
@@ -46,10 +35,9 @@ def archive(tmp_path, home, monkeypatch):
             options = ArchiveOptions(
                 source=[str(s) for s in sources or [self.source]], **{"out": self.out} | settings
             )
-            run = Run(plan_archive(options, choose_model("salience", options)), 60)
+            run = Run(plan_archive(options), 60)
             before_work()
-            run.work(InProcess())
-            run.write_manifest()
+            run.work(this_process)
             return run
 
         def names_in(self, folder):
@@ -64,7 +52,7 @@ def archive(tmp_path, home, monkeypatch):
             owner, name, lambda source, *rest: (calls.append(str(source)), real(source, *rest))[1]
         )
 
-    spy(extract, "extract", Archive.analysed)
+    spy(tracks, "extract", Archive.analysed)
     spy(SourceFile, "content_hash", Archive.hashed)
-    spy(stages, "encode_parts", Archive.rendered)
+    spy(folder, "encode_edit", Archive.rendered)
     return Archive()

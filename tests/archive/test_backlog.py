@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
-from vidsum_core.archive.backlog import Backlog
-from vidsum_core.video.source import Stamp
+from vidsum_core.media.source import Stamp
+from vidsum_core.runner.backlog import Backlog
 
 
 def jobs_of(*megabytes):

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from tests.support.clips import Clip
-from vidsum_core.archive import stages
-from vidsum_core.video.source import SourceFile
+from vidsum_core.media.source import SourceFile
+from vidsum_core.outputs import folder
 
 
 def test_a_lasting_failure_is_tried_once_until_the_file_changes(archive):
@@ -16,15 +16,15 @@ def test_a_lasting_failure_is_tried_once_until_the_file_changes(archive):
     archive.run()
     path.write_text("no longer a video")
     os.utime(path, (0, 0))
-    assert str(archive.run().account) == "0 done, 1 reused, 1 failed"
+    assert str(archive.run().tally) == "0 done, 1 reused, 1 failed"
     assert archive.analysed == [str(path)]
     assert archive.names_in("a.mp4") == {"error.txt"}
     assert "holds text" in archive.rows().error["a.mp4"]
-    assert len(archive.run(budget="20%").account.failed) == 1 and archive.analysed == []
+    assert len(archive.run(budget="20%").tally.failed) == 1 and archive.analysed == []
     archive.run(retry_failed=True)
     assert archive.analysed == [str(path)]
     archive.add("a.mp4")
-    assert archive.run().account.failed == [] and "error.txt" not in archive.names_in("a.mp4")
+    assert archive.run().tally.failed == [] and "error.txt" not in archive.names_in("a.mp4")
 
 
 def test_a_summary_stays_whole_until_its_replacement_is_ready(archive, monkeypatch):
@@ -36,10 +36,10 @@ def test_a_summary_stays_whole_until_its_replacement_is_ready(archive, monkeypat
 
     before = results()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(stages, "encode_parts", lambda *_: throw(KeyboardInterrupt))
+        patch.setattr(folder, "encode_edit", lambda *_: throw(KeyboardInterrupt))
         archive.run(budget="50%")
-    assert results() == before and archive.run(keyframes=True).account.reused == 1
-    [failure] = archive.run(budget="50%", lossless=True).account.failed
+    assert results() == before and archive.run(keyframes=True).tally.reused == 1
+    [failure] = archive.run(budget="50%", lossless=True).tally.failed
     assert "fit neither" in failure.error and results().items() > before.items()
 
 
@@ -47,16 +47,16 @@ def test_a_passing_fault_is_retried(archive, monkeypatch):
     archive.add("a.mp4")
     errors, real = [OSError(errno.EIO, "Input/output error")] * 2, SourceFile.open
     monkeypatch.setattr(SourceFile, "open", lambda self: throw(errors.pop()) if errors else real(self))
-    assert archive.run().account.done == 1 and not errors
+    assert archive.run().tally.done == 1 and not errors
 
 
 def test_a_source_that_vanishes_fails_alone_and_is_not_remembered(archive):
     path, aside = archive.add("a.mp4"), archive.out.with_name("aside")
     archive.add("b.mp4")
-    [failure] = archive.run(before_work=lambda: path.rename(aside)).account.failed
+    [failure] = archive.run(before_work=lambda: path.rename(aside)).tally.failed
     assert "vanished" in failure.error
     aside.rename(path)
-    assert str(archive.run().account) == "1 done, 1 reused, 0 failed"
+    assert str(archive.run().tally) == "1 done, 1 reused, 0 failed"
 
 
 def test_a_file_that_is_still_being_copied_says_so(archive):
@@ -73,12 +73,12 @@ def test_a_file_that_is_still_being_copied_says_so(archive):
     copier.start()
     time.sleep(0.1)
     try:
-        [failure] = archive.run().account.failed
+        [failure] = archive.run().tally.failed
     finally:
         done.set()
         copier.join()
     assert "being copied" in failure.error
-    assert archive.run().account.done == 1
+    assert archive.run().tally.done == 1
 
 
 def throw(error):

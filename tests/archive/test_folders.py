@@ -22,18 +22,18 @@ def test_awkward_names_each_get_their_own_folder(archive):
     for other in ("._a.mp4", "a.srt", "a.mp4.xmp", ".Trash/a.mp4", "@eaDir/a.mp4"):
         archive.add(other)
     archive.out = archive.source / "summaries"
-    assert archive.run().account.done == len(names) + 1
+    assert archive.run().tally.done == len(names) + 1
     assert set(archive.rows().index) == {*names, "caf\\xe9.mp4"}
     assert all({"summary.json", "summary.mp4", "storyboard.jpg"} <= archive.names_in(name) for name in names)
     assert len(archive.analysed) == 1, "they are all copies of one video"
-    assert str(archive.run().account) == f"0 done, {len(names) + 1} reused, 0 failed"
+    assert str(archive.run().tally) == f"0 done, {len(names) + 1} reused, 0 failed"
 
 
 def test_equal_names_under_two_sources_never_share_a_folder(archive):
     first, second = archive.add("x/a.mp4", 1), archive.add("y/a.mp4", 2)
     archive.run(first.parent)
     archive.run(second.parent)
-    assert archive.run(second.parent, first.parent, archive.source).account.reused == 2
+    assert archive.run(second.parent, first.parent, archive.source).tally.reused == 2
     assert archive.rows().path.to_dict() == {"a.mp4": str(first), "a.mp4 (2)": str(second)}
 
 
@@ -52,7 +52,7 @@ def test_the_users_files_are_never_overwritten(archive):
     (archive.out / "a.mp4/summary.json").write_text("mine")
     archive.run(video=False)
     (archive.out / "b.mp4/summary.mp4").write_text("mine")
-    [failure] = archive.run().account.failed
+    [failure] = archive.run().tally.failed
     assert "vidsum did not write it" in failure.error
     assert (
         (archive.out / "a.mp4/summary.json").read_text()
@@ -72,7 +72,7 @@ def test_links_that_loop_or_lead_nowhere_are_noted(archive):
     (archive.source / "gone.mp4").symlink_to("nowhere")
     (archive.source / "self.mp4").symlink_to("self.mp4")
     run = archive.run(video=False)
-    assert run.account.done == 1
+    assert run.tally.done == 1
     assert [notice.split(":")[0] for notice in run.plan.notices] == [
         "skipped the link trips/back", "skipped gone.mp4", "skipped self.mp4",
     ]  # fmt: skip

@@ -3,11 +3,10 @@ from itertools import pairwise
 import pytest
 
 from tests.support.clips import Clip
-from vidsum_core.archive import progress
-from vidsum_core.archive.guard import Guard
 from vidsum_core.archive.plan import plan_archive
-from vidsum_core.archive.video_work import work_on
-from vidsum_core.scoring.choice import choose_model
+from vidsum_core.runner import progress
+from vidsum_core.runner.guard import Guard
+from vidsum_core.runner.work import work_on
 from vidsum_core.settings import ArchiveOptions
 
 
@@ -26,7 +25,7 @@ def shares_of(archive, tmp_path, monkeypatch):
     def work(**settings):
         shares.clear()
         options = ArchiveOptions(source=[str(archive.source)], out=archive.out, **settings)
-        [job] = plan_archive(options, choose_model("salience", options)).jobs
+        [job] = plan_archive(options).jobs
         assert Guard(tmp_path, 60).run(job, work_on).row.status == "ok"
         return [0, *shares]
 

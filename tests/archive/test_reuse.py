@@ -3,8 +3,7 @@ import os
 from tests.support.clips import read_back
 from vidsum.cli.main import main
 from vidsum_core.archive.plan import plan_archive
-from vidsum_core.archive.video_work import work_on
-from vidsum_core.scoring.choice import choose_model
+from vidsum_core.runner.work import work_on
 from vidsum_core.settings import ArchiveOptions
 
 
@@ -25,7 +24,7 @@ def test_only_new_work_is_done(archive):
 
 def test_a_video_is_done_by_the_run_that_finished_it_however_often_it_is_handed_out(archive):
     options = ArchiveOptions(source=str(archive.add("a.mp4")), out=archive.out)
-    [ours], [theirs] = (plan_archive(options, choose_model("salience", options)).jobs for _ in range(2))
+    [ours], [theirs] = (plan_archive(options).jobs for _ in range(2))
     assert [work_on(job).reused for job in (ours, ours, theirs)] == [False, False, True]
     assert len(archive.rendered) == 1
 
@@ -68,7 +67,7 @@ def test_missing_and_truncated_results_are_made_again(archive):
     (archive.out / "a.mp4/summary.mp4").write_bytes(b"")
     (archive.out / "b.mp4/summary.json").unlink()
     (archive.out / "manifest.parquet").unlink()
-    assert archive.run().account.done == 2
+    assert archive.run().tally.done == 2
     assert len(archive.rendered) == 1 and len(archive.rows()) == 2
 
 
@@ -90,5 +89,5 @@ def test_a_dry_run_tells_what_is_new_and_writes_nothing(archive, home, capsys):
     before = sorted([*archive.out.rglob("*"), *home.rglob("*")])
     assert main(["summarize", str(archive.source), "--out", str(archive.out), "--dry-run"]) == 0
     printed = capsys.readouterr().out
-    assert "1 to do, 1 unchanged" in printed and "2.0 s of video" in printed and "new.mp4" in printed
+    assert "1 to do, 1 unchanged" in printed and "2 seconds of video" in printed and "new.mp4" in printed
     assert sorted([*archive.out.rglob("*"), *home.rglob("*")]) == before

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from tests.datasets.made import FRAMES, SAMPLES, SHOTS, field_file, field_video, write_groups
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.hdf5 import check_replaceable, read_dataset, write_dataset
-from vidsum_core.errors import VidsumError
 
 
 def test_writing_and_reading_again_keeps_the_space_the_identities_and_the_fingerprint(tmp_path):

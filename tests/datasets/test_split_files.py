@@ -3,9 +3,9 @@ import json
 import pytest
 
 from tests.datasets.made import field_file
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.datasets.split_files import read_splits
-from vidsum_core.errors import VidsumError
 
 
 def splits_of(tmp_path, train, test, names=("my_summe", "my_tvsum")):

@@ -7,9 +7,9 @@ from pathlib import Path
 import av
 import numpy as np
 
-from vidsum_core.summary import Summary
+from vidsum_core.editing.summary import Summary
+from vidsum_core.media.source import SourceFile
 from vidsum_core.training.held_out import is_held_out
-from vidsum_core.video.source import SourceFile
 
 SCENES, SCENE_SECONDS, RATE, SIDE = 5, 3, 10, 64
 HELD_OUT_SHARE, HELD_OUT, TRAINING = 0.4, 5, 7

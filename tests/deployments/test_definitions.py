@@ -7,7 +7,7 @@ import yaml
 from vidsum.cli.main import main
 from vidsum.deployments.definitions import prefect_yaml
 from vidsum.deployments.schedule import read_schedule
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 NIGHTLY = 'cron: "0 3 * * *"\nsource: /videos\n'
 

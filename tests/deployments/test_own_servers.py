@@ -9,7 +9,7 @@ from tests.deployments.scenes import HELD_OUT_SHARE, Video, write_labels
 from tests.deployments.servers import Api, Terminal, eventually
 from tests.support.commands import free_port
 from vidsum.deployments.prefect_api import is_up
-from vidsum_core.summary import Summary
+from vidsum_core.editing.summary import Summary
 
 pytestmark = pytest.mark.slow
 

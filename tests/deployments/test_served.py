@@ -14,8 +14,8 @@ from tests.datasets.made import field_file
 from tests.deployments.scenes import HELD_OUT, HELD_OUT_SHARE, write_labels
 from tests.deployments.servers import Terminal, eventually, family_of
 from tests.support.commands import free_port
-from vidsum_core.heartbeat import locked
-from vidsum_core.summary import Summary
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.editing.summary import Summary
 
 pytestmark = pytest.mark.slow
 

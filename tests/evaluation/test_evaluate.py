@@ -1,18 +1,18 @@
 import json
 from collections import Counter
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from tests.datasets.made import FRAMES, SAMPLES, STEP, field_file, field_video, write_groups
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.datasets.folds import Fold, disjoint_folds
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.errors import VidsumError
 from vidsum_core.evaluation import cross_validation
 from vidsum_core.evaluation.evaluate import evaluate
-from vidsum_core.evaluation.folds import Fold, disjoint_folds
 from vidsum_core.evaluation.judging import evaluate_scorer
 from vidsum_core.evaluation.options import EvaluateOptions
+from vidsum_core.scoring.choice import FoundModel
 from vidsum_core.scoring.salience import Salience
 from vidsum_core.training.fit import fit
 from vidsum_core.training.options import TrainingOptions
@@ -25,9 +25,9 @@ def dataset(tmp_path):
     return field_file(tmp_path / "first.h5")
 
 
-def evaluated(dataset, resolve_model=None, **settings):
+def evaluated(dataset, registry=None, **settings):
     options = EvaluateOptions.checked(dataset=dataset, random_draws=3, **settings)
-    return evaluate(options, resolve_model=resolve_model)
+    return evaluate(options, registry=registry)
 
 
 def true_scores(count=10):
@@ -93,7 +93,7 @@ def test_a_saved_model_names_the_videos_it_saw_and_refuses_another_space(dataset
     assert evaluated(fresh, model=folder, space="first").notes == ()
     with pytest.raises(VidsumError, match=r"external:first.*external:fresh"):
         evaluated(fresh, model=folder)
-    registry = {"models:/vidsum@champion": SimpleNamespace(folder=tmp_path / "model", label="vidsum/3")}
+    registry = {"models:/vidsum@champion": FoundModel(folder=tmp_path / "model", label="vidsum/3")}
     registered = evaluated(dataset, registry.get, model="models:/vidsum@champion")
     assert (registered.label, registered.figures()) == (
         "vidsum/3",
@@ -103,7 +103,7 @@ def test_a_saved_model_names_the_videos_it_saw_and_refuses_another_space(dataset
 
 def test_two_scorers_are_compared_video_by_video(dataset):
     videos = read_dataset(dataset).videos[:4]
-    backwards = SimpleNamespace(score=lambda features: 1 - Salience().score(features))
+    backwards = FoundModel(score=lambda features: 1 - Salience().score(features))
     better, worse = evaluate_scorer(Salience(), videos, "a"), evaluate_scorer(backwards, videos[::-1], "b")
     assert better.gain_over(worse).mean == pytest.approx(2 * better.figures().kendall_tau)
     assert better.gain_over(worse).low > 0

@@ -4,7 +4,7 @@ import pandas as pd
 
 from tests.support.clips import Clip, read_back, write_clip
 from vidsum_core import Summary, summarize
-from vidsum_core.archive.record import read_record
+from vidsum_core.outputs.record import read_record
 
 
 def videos_in(folder, count, seconds=6):

@@ -58,14 +58,13 @@ def test_what_a_worker_cannot_reach_is_reported_at_the_start(tmp_path, home, clu
     from vidsum.flows.worker_checks import check_workers
     from vidsum_core import VidsumError
     from vidsum_core.archive.plan import plan_archive
-    from vidsum_core.archive.readiness import Readiness
-    from vidsum_core.archive.run import Run
-    from vidsum_core.scoring.choice import choose_model
+    from vidsum_core.runner.readiness import Readiness
+    from vidsum_core.runner.run import Run
     from vidsum_core.settings import ArchiveOptions
 
     [video] = videos_in(tmp_path / "videos", 1)
     options = ArchiveOptions(source=str(video), out=tmp_path / "out")
-    plan = plan_archive(options, choose_model("salience", options))
+    plan = plan_archive(options)
     Run(plan, 60).check_writable()
     nobody = f"http://127.0.0.1:{free_port()}/api"
 

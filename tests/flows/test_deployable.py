@@ -7,7 +7,7 @@ from vidsum.flows import deployable
 from vidsum.flows.retrain import RetrainParameters
 from vidsum.flows.summarize import SummarizeParameters
 from vidsum.flows.train import EvaluateParameters, TrainParameters
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.training.planted import SPACE, planted
-from vidsum_core.features.values import Features
 from vidsum_core.models.inputs import Inputs
+from vidsum_core.store.features import Features
 
 
 def rows(features, style):

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from tests.training.planted import brief, planted, videos
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.space import FeatureSpace
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.card import read_card
 from vidsum_core.models.saved import load_model
+from vidsum_core.models.settings import KINDS
+from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.fit import fit
-from vidsum_core.training.options import KINDS
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_edited_settings_that_do_not_fit_the_weights_are_refused(tmp_path):
 
 SCORE = """
 import sys, numpy as np
-from vidsum_core.features.values import Features
+from vidsum_core.store.features import Features
 from vidsum_core.models.saved import load_model
 
 model = load_model(sys.argv[1])

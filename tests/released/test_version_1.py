@@ -10,9 +10,13 @@ import pytest
 import vidsum_core
 from vidsum.cli.main import main
 from vidsum.tasks.tracking import tracking_uri
+from vidsum_core.archive.plan import plan_archive
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.evaluation.evaluate import EvaluateOptions, Evaluation, evaluate
 from vidsum_core.models.saved import load_model
+from vidsum_core.runner.local import this_process
+from vidsum_core.runner.run import Run
+from vidsum_core.settings import ArchiveOptions
 from vidsum_core.training.fit import fit
 from vidsum_core.training.options import TrainingOptions
 
@@ -92,3 +96,43 @@ def test_the_other_names_of_the_manual():
     assert vidsum_core.kts(np.repeat(np.eye(3), [40, 25, 60], axis=0)).tolist() == [40, 65]
     with pytest.raises(vidsum_core.VidsumError):
         vidsum_core.summarize("nowhere.mp4")
+
+
+@pytest.fixture
+def newer_method(monkeypatch):
+    for module in ("job", "pipeline", "runner.work", "archive.plan"):
+        monkeypatch.setattr(f"vidsum_core.{module}.METHOD", 99)
+
+
+def run_again(source="videos", **settings):
+    options = ArchiveOptions(
+        source=source, out="summaries", **{"budget": "40%", "keyframes": True} | settings
+    )
+    run = Run(plan_archive(options))
+    run.work(this_process)
+    return run
+
+
+def test_an_upgrade_keeps_summaries_until_redo(released, newer_method):
+    videos, features = (
+        contents(released / "summaries", "summary.mp4"),
+        contents(released / "home/store/features"),
+    )
+    parts = vidsum_core.Summary.read("summaries/rome.mp4/summary.json").segments
+    times = {path: path.stat().st_mtime_ns for path in videos}
+    # Unpacking has touched the sources. Then nothing changes, and then the archive moves.
+    for source, done in [("videos", 2), ("videos", 0), ("moved", 2)]:
+        (released / "videos").rename(released / source)
+        run = run_again(source)
+        assert run.tally.done == done
+        assert run.notes() == ["2 summaries are by an earlier method of vidsum: --redo chooses again"]
+    assert vidsum_core.Summary.read("summaries/rome.mp4/summary.json").segments == parts
+    assert {path: path.stat().st_mtime_ns for path in videos} == times
+    assert contents(released / "home/store/features") == features
+    assert run_again("moved", redo=True).notes() == run_again("moved").notes() == []
+    assert all(path.stat().st_mtime_ns > time for path, time in times.items())
+
+
+def test_other_settings_replace_an_earlier_methods_summaries(released, newer_method):
+    run = run_again(budget="20%")
+    assert (run.tally.done, run.notes()) == (2, [])

@@ -5,17 +5,17 @@ import pytest
 
 from tests.support.clips import Clip, write_clip
 from vidsum_core import VidsumError, summarize
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.pipeline import analyse
+from vidsum_core.analysis.tracks import tracks_of
+from vidsum_core.models.example import Example
 from vidsum_core.settings import FeatureOptions
-from vidsum_core.training.example import Example
+from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.fit import fit
 from vidsum_core.training.options import TrainingOptions
 
 
 def test_a_model_folder_brings_its_own_feature_space_and_refuses_others(tmp_path):
     video = write_clip(tmp_path / "a.mp4", Clip(seconds=12, sound=None))
-    features = analyse(video, FeatureOptions(sampling="3")).features
+    features = tracks_of(video, FeatureOptions(sampling="3")).analysis.features
     targets = (features.times_seconds > 8).astype(np.float32)
     for name, space in (("own", features.space), ("public", FeatureSpace.external("tvsum"))):
         examples = [Example(key, replace(features, space=space), targets) for key in "ab"]

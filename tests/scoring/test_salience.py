@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.features.values import Features
 from vidsum_core.scoring.salience import Salience
+from vidsum_core.store.features import Features
+from vidsum_core.store.space import FeatureSpace
 
 
 def scores_of(vectors):

@@ -31,7 +31,7 @@ def strike(event, arguments):
     if name.startswith("hang"):
         ctypes.PyDLL(None).sleep(3600)  # in native code, with the interpreter's lock held
     if name.startswith("glutton"):
-        from vidsum_core.heartbeat import beat
+        from vidsum_core.base.heartbeat import beat
 
         kept = []
         while len(kept) < 64:

@@ -11,8 +11,8 @@ from vidsum.cli.main import main
 from vidsum.tasks import tracking
 from vidsum.tasks.registry import default_champion, resolve_model
 from vidsum.tasks.versions import promote, roll_back
-from vidsum_core.errors import VidsumError
-from vidsum_core.home import vidsum_home
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import vidsum_home
 from vidsum_core.models.saved import load_model
 
 

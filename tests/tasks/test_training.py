@@ -5,10 +5,10 @@ import pytest
 
 from vidsum.cli.main import main
 from vidsum.tasks.tracking import connected, mlflow_folder, tracking_uri
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import vidsum_home
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.datasets.values import identity_in
-from vidsum_core.errors import VidsumError
-from vidsum_core.home import vidsum_home
 from vidsum_core.models.saved import load_model
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidsum_core.evaluation.ranks import rank_correlation
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.features.values import Features
-from vidsum_core.training.example import Example
+from vidsum_core.models.example import Example
+from vidsum_core.models.ranks import rank_correlation
+from vidsum_core.store.features import Features
+from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.options import TrainingOptions
 
 SPACE = FeatureSpace.external("planted")

@@ -4,10 +4,10 @@ import torch
 
 from tests.training.planted import brief, planted, videos
 from vidsum_core.models.saved import load_model
+from vidsum_core.models.settings import KINDS
 from vidsum_core.training.clips import Clips
 from vidsum_core.training.fit import fit
 from vidsum_core.training.learners import learner_for
-from vidsum_core.training.options import KINDS
 from vidsum_core.training.recipes import settings_for
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from tests.training.planted import brief, planted, tau_of, videos
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.space import FeatureSpace
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.models.settings import KINDS
+from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.fit import fit
-from vidsum_core.training.options import KINDS
 
 NETWORKS = [kind for kind in KINDS if kind != "linear"]
 ADAM = {"recipe": "default", "batch_size": 2, "epochs": 3}
@@ -130,7 +130,11 @@ OTHER_SPACE = replace(planted(1).features, space=FeatureSpace(backbone="resnet18
         ("adsum-m", [replace(planted(0), targets=None)], "no training video has labels"),
         ("linear", [replace(planted(0), targets=np.ones(40, np.float32))], "the same score"),
         ("linear", [replace(planted(0), targets=np.linspace(1, 5, 40))], "video 0 has labels from 1 to 5"),
-        ("linear", [planted(0), replace(planted(1), features=OTHER_SPACE)], r"planted \(12 wide\); resnet18"),
+        (
+            "linear",
+            [planted(0), replace(planted(1), features=OTHER_SPACE)],
+            r"planted \(12 wide\); video 1 has resnet18",
+        ),
     ],
 )
 def test_data_that_cannot_be_learned_is_refused(kind, train, message):

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from tests.training.planted import planted, planted_length, tau_of, videos
+from vidsum_core.datasets.folds import disjoint_folds
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.evaluation.cross_validation import validation_tau
-from vidsum_core.evaluation.folds import disjoint_folds
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import seeded
 from vidsum_core.training.clips import Batch

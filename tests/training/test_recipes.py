@@ -1,6 +1,6 @@
 import pytest
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.training.options import TrainingOptions
 from vidsum_core.training.recipes import settings_for
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from tests.datasets.made import field_file
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.space import FeatureSpace
+from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.retraining import inputs_key, material_for
 from vidsum_core.training.run_options import RetrainOptions
 

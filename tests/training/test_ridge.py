@@ -5,9 +5,9 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from tests.training.planted import SPACE, brief, planted, videos
-from vidsum_core.features.values import Features
+from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
-from vidsum_core.training.example import Example
+from vidsum_core.store.features import Features
 from vidsum_core.training.fit import fit
 
 

@@ -1,1 +1,1 @@
-"""Many videos: finding them, planning a run, and the output folder."""
+"""Sources, the output folder, its manifest, and the plan of a run."""

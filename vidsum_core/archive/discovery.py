@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.video.source import SourceFile, Stamp, escaped, is_url, remote_files, without_credentials
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.urls import escaped, is_url, without_credentials
+from vidsum_core.media.source import FoundVideo, SourceFile, Stamp, remote_files
+from vidsum_core.outputs.record import RECORD_NAME
 
-RECORD_NAME = ".vidsum.json"  # marks a folder of vidsum's own results
 _EXTENSIONS = (
     "3g2 3gp asf avi dav divx dv f4v flv h264 h265 hevc ivf m2t m2ts m2v m4v mkv mod "
     "mov mp4 mpe mpeg mpg mts mxf ogv qt rm rmvb tod ts vob webm wmv wtv y4m"
@@ -24,17 +24,6 @@ _SYSTEM_FOLDERS = {
     "system volume information",
     "lost+found",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class FoundVideo:
-    file: SourceFile
-    name: str  # under its source folder, with forward slashes
-    stamp: Stamp
-
-    @property
-    def source(self) -> str:
-        return str(self.file)
 
 
 def find_videos(

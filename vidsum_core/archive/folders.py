@@ -4,13 +4,11 @@ from collections.abc import Container
 from itertools import count
 from pathlib import Path
 
-from vidsum_core.archive.discovery import FoundVideo
-from vidsum_core.archive.record import Record, read_record
-from vidsum_core.atomic import UNFINISHED_PATTERN
-from vidsum_core.heartbeat import locked
-from vidsum_core.video.source import is_url
-
-LOCK_NAME = ".vidsum.lock"
+from vidsum_core.base.atomic import UNFINISHED_PATTERN
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.base.urls import is_url
+from vidsum_core.media.source import FoundVideo
+from vidsum_core.outputs.record import LOCK_NAME, Record, read_record
 
 
 def find_folder(
@@ -36,7 +34,7 @@ def claim_folder(out: Path, video: FoundVideo, planned: str) -> str:
     with locked(out / LOCK_NAME):
         folder, record = (planned, None) if _is_free(out / planned) else find_folder(out, video, planned)
         if record is None or record.source != video.source:
-            fields = {"source": video.source, "settings_key": None, "failure_key": None, "row": None}
+            fields = {"source": video.source, "stamp": None, "failure_key": None, "row": None}
             (record or Record(source=video.source)).model_copy(update=fields).write(out / folder)
     return folder
 

@@ -6,12 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from vidsum_core.archive.folders import LOCK_NAME
-from vidsum_core.archive.record import read_record, sweep
-from vidsum_core.archive.row import Row
-from vidsum_core.atomic import atomic_path, write_atomically
-from vidsum_core.errors import VidsumError, check_format_version
-from vidsum_core.heartbeat import locked
+from vidsum_core.base.atomic import atomic_path, write_atomically
+from vidsum_core.base.errors import VidsumError, check_format_version
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.outputs.record import LOCK_NAME, Row, read_record, sweep
 
 FORMAT_VERSION = 1
 MANIFEST_NAME, PAGE_NAME = "manifest.parquet", "index.html"
@@ -49,7 +47,7 @@ def update_manifest(out: Path, touched: Mapping[str, Row | None]) -> None:
     A folder's record has the last word, since another run may have been there since. The row given
     here stands in where no record could be written.
     """
-    from vidsum_core.report.archive_page import archive_page
+    from vidsum_core.outputs.pages.archive_page import archive_page  # a run with nothing new needs no Jinja
 
     with locked(out / LOCK_NAME):
         sweep(out)

@@ -1,20 +1,21 @@
-"""What a run has to do. Planning reads no video and changes nothing."""
+"""What a run has to do. Planning changes nothing. It reads a video only to tell whether it has moved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from vidsum_core.archive.discovery import FoundVideo, find_videos
+from vidsum_core.archive.discovery import find_videos
 from vidsum_core.archive.folders import find_folder
-from vidsum_core.archive.job import Job, Setup
 from vidsum_core.archive.manifest import PAGE_NAME, read_manifest
-from vidsum_core.archive.row import Row
-from vidsum_core.archive.video_work import is_finished
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.store import Entry, known_content
-from vidsum_core.scoring.choice import ModelChoice, choose_model
-from vidsum_core.settings import ArchiveOptions, ExtractOptions, FeatureOptions, SourceOptions, SummaryOptions
-from vidsum_core.video.source import without_credentials
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.urls import without_credentials
+from vidsum_core.job import METHOD, Job, Setup
+from vidsum_core.media.source import FoundVideo
+from vidsum_core.outputs.record import Row
+from vidsum_core.scoring.choice import Registry
+from vidsum_core.settings import ArchiveOptions, FeatureOptions, SourceOptions
+from vidsum_core.store.store import Entry
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Plan:
     setup: Setup
     jobs: list[Job] = field(default_factory=list)
     reused: int = 0
+    outdated: int = 0  # of the reused: made by an earlier method
     reused_partial: list[Row] = field(default_factory=list)
     known_failures: list[Row] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)  # settled folders that the manifest lags behind
@@ -33,29 +35,25 @@ class Plan:
 
     def needs_analysis(self, video: FoundVideo) -> bool:
         """True also for a renamed file, which is known only once it is read."""
-        store = self.setup.options.store_folder
-        content = known_content(store, video.file, video.stamp)
-        return content is None or not Entry(store, self.setup.model.space, content).features_path.exists()
+        content = self.setup.store.known_content(video.file, video.stamp)
+        return content is None or not Entry(self.setup.store, self.setup.model.space, content).is_analysed()
 
 
-def plan_archive(options: ArchiveOptions, model: ModelChoice) -> Plan:
-    plan = Plan(Setup(_summary_options(options), model, options.out))
-    _sort_out(plan, options.out, _videos(options, plan), options.retry_failed)
+def plan_archive(options: ArchiveOptions, registry: Registry | None = None) -> Plan:
+    """The command, the flow and `vidsum_core.summarize` all start here."""
+    setup = Setup.of(options, options.out, registry)
+    plan = Plan(setup, notices=list(setup.notes))
+    _sort_out(plan, options.out, _videos(options, plan), options.retry_failed or options.redo)
     return plan
 
 
-def plan_extraction(options: ExtractOptions) -> Plan:
-    plan = Plan(Setup(_summary_options(options), choose_model("salience", options), None))
-    videos = _videos(options, plan)
+def plan_extraction(options: FeatureOptions, sources: SourceOptions | Sequence[FoundVideo]) -> Plan:
+    """For a run that only fills the store."""
+    plan = Plan(Setup.of(FeatureOptions(**options.model_dump(include=set(FeatureOptions.model_fields)))))
+    videos = _videos(sources, plan) if isinstance(sources, SourceOptions) else sources
     plan.jobs = [Job(video, plan.setup) for video in videos if plan.needs_analysis(video)]
     plan.reused = len(videos) - len(plan.jobs)
     return plan
-
-
-def _summary_options(options: FeatureOptions) -> SummaryOptions:
-    """Without the sources, which may be many and may hold credentials, and with the store that this machine means."""
-    fields = options.model_dump(include=SummaryOptions.model_fields.keys() - {"model"})
-    return SummaryOptions.checked(**fields | {"store": options.store_folder})
 
 
 def _videos(options: SourceOptions, plan: Plan) -> list[FoundVideo]:
@@ -81,8 +79,9 @@ def _sort_out(plan: Plan, out: Path, videos: list[FoundVideo], retry_failed: boo
         if record is None or record.row is None or record.source != video.source:
             plan.jobs.append(job)
             continue
-        if is_finished(job, record, video.stamp):
+        if job.is_finished(record, video.stamp):
             plan.reused += 1
+            plan.outdated += record.method < METHOD
             plan.reused_partial += [record.row] * (record.row.status == "partial")
         elif (
             record.stamp == video.stamp and record.failure_key == plan.setup.failure_key and not retry_failed

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import natural_order
 from vidsum_core.datasets.cells import NumberStyle
 from vidsum_core.datasets.table import (
     ANNOTATOR_WORDS,
@@ -22,8 +24,6 @@ from vidsum_core.datasets.table import (
     refuse_rows,
 )
 from vidsum_core.datasets.untrusted_hdf5 import member, numbers_of, open_hdf5, values_of
-from vidsum_core.errors import VidsumError
-from vidsum_core.text import natural_order
 
 TVSUM_LOWEST, TVSUM_HIGHEST = 1, 5
 

@@ -1,14 +1,19 @@
 """A data set from an archive: its labelled videos, a capped sample of the others, or both."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import xxhash
 
-from vidsum_core.archive.discovery import FoundVideo, find_videos
+from vidsum_core.analysis.tracks import Tracks, tracks_of
+from vidsum_core.archive.discovery import find_videos
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.options import listed
+from vidsum_core.base.text import some_of
 from vidsum_core.datasets.completion import completed, shots_starting_at
+from vidsum_core.datasets.extraction import extract_videos
 from vidsum_core.datasets.labels import (
     Label,
     between_samples,
@@ -22,13 +27,8 @@ from vidsum_core.datasets.matching import MissingVideoError, VideoIndex
 from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
 from vidsum_core.datasets.table import refuse_rows
 from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo
-from vidsum_core.errors import UnreadableVideoError, VidsumError
-from vidsum_core.features.analysis import Analysis
-from vidsum_core.features.values import Features
-from vidsum_core.options import listed
-from vidsum_core.pipeline import analyse
-from vidsum_core.shots.boundaries import shot_starts
-from vidsum_core.text import some_of
+from vidsum_core.media.source import FoundVideo
+from vidsum_core.store.features import Features
 
 _PLAUSIBLE_FRAME_RATES = (10, 61)
 
@@ -44,10 +44,6 @@ class Plan:
     @property
     def videos(self) -> list[FoundVideo]:
         return [*self.labelled, *self.unlabelled]
-
-    def without(self, sources: Collection[str]) -> "Plan":
-        labelled = {video: rows for video, rows in self.labelled.items() if video.source not in sources}
-        return Plan(labelled, [video for video in self.unlabelled if video.source not in sources], self.notes)
 
 
 def plan_dataset(options: DatasetOptions) -> Plan:
@@ -85,38 +81,35 @@ def build_dataset(
     options: DatasetOptions, name: str = "archive", on_progress: Callable[[str], None] = lambda _: None
 ) -> Dataset:
     """Features come through the store. Copies of one file count as one video, with the labels of both."""
-    return build_planned(plan_dataset(options), options, name, on_progress)
+    plan = plan_dataset(options)
+    return build_planned(plan, options, extract_videos(plan.videos, options, on_progress), name)
 
 
 def build_planned(
     plan: Plan,
     options: DatasetOptions,
+    errors: Mapping[str, str],
     name: str = "archive",
-    on_progress: Callable[[str], None] = lambda _: None,
 ) -> Dataset:
+    """The store has the features of every video but those in `errors`, which says why not, by source."""
     scores = [label.score for labels in plan.labelled.values() for label in labels]
     rest = [] if options.rest_score is None else [options.rest_score]
     scale = score_range(scores + rest) if scores else (0.0, 1.0)
     videos: dict[str, DatasetVideo] = {}
     labels_of: dict[str, list[Label]] = defaultdict(list)
     problems, failures, unseen = [], [], []
-    for number, found in enumerate(plan.videos, 1):
-        on_progress(f"video {number} of {len(plan.videos)}: {found.name}")
-        try:
-            analysis = analyse(found.file, options)
-        except UnreadableVideoError as error:
-            failures.append(f"{found.name}: {error}")
+    for found in plan.videos:
+        if found.source in errors:
+            failures.append(f"{found.name}: {errors[found.source]}")
             continue
-        video, labels = (
-            analysed_video(analysis, f"video_{len(videos) + 1}", found.name),
-            plan.labelled.get(found, []),
-        )
+        tracks, labels = tracks_of(found.file, options), plan.labelled.get(found, [])
+        video = analysed_video(tracks, f"video_{len(videos) + 1}", found.name)
         videos.setdefault(
             video.identity, video if labels else _middle(video, options.unlabelled_minutes * 60)
         )
         labels_of[video.identity] += labels
         problems += misplaced(labels, video.duration_seconds, video.frame_rate)
-        unseen += between_samples(labels, analysis.features.times_seconds)
+        unseen += between_samples(labels, tracks.analysis.features.times_seconds)
     refuse_rows(problems)
     if not videos:
         raise VidsumError(f"there is no readable video to put in the data set. {some_of(failures)}".strip())
@@ -140,9 +133,10 @@ def build_planned(
 
 
 def analysed_video(
-    analysis: Analysis, key: str, name: str, frame_rate: float | None = None, frame_count: int | None = None
+    tracks: Tracks, key: str, name: str, frame_rate: float | None = None, frame_count: int | None = None
 ) -> DatasetVideo:
     """The video on a grid of frames: the annotations' grid if they have one, else its nominal rate's."""
+    analysis = tracks.analysis
     if frame_rate is None:
         frame_rate = float(analysis.info.frame_rate)
         if not _PLAUSIBLE_FRAME_RATES[0] <= frame_rate <= _PLAUSIBLE_FRAME_RATES[1]:
@@ -157,7 +151,7 @@ def analysed_video(
         frame_rate=frame_rate,
         picks=frames[inside].clip(0, frame_count - 1),
         features=_excerpt(analysis.features, inside),
-        shots=shots_starting_at(frames[shot_starts(analysis)[1:]], frame_count),
+        shots=shots_starting_at(frames[tracks.shot_starts[1:]], frame_count),
         content=analysis.content,
     )
 

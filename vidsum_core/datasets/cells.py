@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 # 1,234 and 1.234 are each a whole number in some countries and a fraction in others.
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vidsum_core.analysis.kts import kts
 from vidsum_core.datasets.values import DatasetVideo, Frames
-from vidsum_core.selection.keyshots import PAPERS_SHARE, keyshots
-from vidsum_core.shots.kts import kts
+from vidsum_core.editing.keyshots import PAPERS_SHARE, keyshots
 
 _PLAIN_SHOT_SECONDS = 2.0
 _LONGEST_SHOT_SAMPLES = 240  # keeps KTS linear in the video's length

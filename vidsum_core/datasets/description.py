@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from vidsum_core.base.text import clock
 from vidsum_core.datasets.values import Dataset
-from vidsum_core.text import clock
 
 
 def describe(dataset: Dataset) -> dict[str, str]:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import some_of
 from vidsum_core.datasets.completion import completed
+from vidsum_core.datasets.folds import disjoint_folds
 from vidsum_core.datasets.hdf5 import check_replaceable, read_dataset, write_dataset
 from vidsum_core.datasets.options import ExportOptions
 from vidsum_core.datasets.split_files import Split, write_splits
 from vidsum_core.datasets.values import Dataset, DatasetVideo
-from vidsum_core.errors import VidsumError
-from vidsum_core.evaluation.folds import disjoint_folds
-from vidsum_core.text import some_of
 
 
 def export_dataset(options: ExportOptions) -> Dataset:

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from vidsum_core.atomic import atomic_path
+from vidsum_core.base.atomic import atomic_path
+from vidsum_core.base.errors import VidsumError, check_format_version
+from vidsum_core.base.text import natural_order
 from vidsum_core.datasets.untrusted_hdf5 import member, numbers_in, open_hdf5, text_in
 from vidsum_core.datasets.values import (
     MOST_FRAMES,
@@ -18,13 +20,11 @@ from vidsum_core.datasets.values import (
     Dataset,
     DatasetVideo,
     Frames,
-    check_one_space,
+    check_mixable,
     usual_picks,
 )
-from vidsum_core.errors import VidsumError, check_format_version
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.features.values import Features
-from vidsum_core.text import natural_order
+from vidsum_core.store.features import Features
+from vidsum_core.store.space import FeatureSpace
 
 FORMAT_VERSION = 1
 
@@ -48,7 +48,7 @@ def read_dataset(path: str | Path, space_name: str | None = None) -> Dataset:
         if not videos:
             raise VidsumError("it holds no videos: a data set has a group for each, such as video_1")
         dataset = Dataset(path.stem, tuple(_with_unit_targets(videos)))
-        check_one_space([dataset])
+        check_mixable([dataset])
     return dataset
 
 

@@ -8,18 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from vidsum_core.archive.discovery import FoundVideo, find_videos
+from vidsum_core.analysis.tracks import tracks_of
+from vidsum_core.archive.discovery import find_videos
+from vidsum_core.base.errors import UnreadableVideoError, VidsumError
+from vidsum_core.base.text import natural_order, some_of
 from vidsum_core.datasets.annotations import TVSUM_HIGHEST, TVSUM_LOWEST, Annotation, read_annotations
 from vidsum_core.datasets.building import analysed_video
 from vidsum_core.datasets.completion import completed, shots_of
+from vidsum_core.datasets.extraction import extract_videos
 from vidsum_core.datasets.hdf5 import checked_shots, read_dataset
 from vidsum_core.datasets.options import ImportOptions
 from vidsum_core.datasets.table import read_text
 from vidsum_core.datasets.values import MOST_FRAMES, USUAL_FRAME_RATE, Dataset, DatasetVideo, usual_picks
-from vidsum_core.errors import UnreadableVideoError, VidsumError
-from vidsum_core.pipeline import analyse
-from vidsum_core.selection.keyshots import keyshots
-from vidsum_core.text import natural_order, some_of
+from vidsum_core.editing.keyshots import keyshots
+from vidsum_core.media.source import FoundVideo
 
 _LENGTH_TOLERANCE = 0.05
 
@@ -28,16 +30,16 @@ def import_dataset(options: ImportOptions, on_progress: Callable[[str], None] = 
     annotations = read_annotations(options.annotations)
     known = _read_like(options.like, options.space) if options.like else ()
     files = _files_for(annotations, options.videos) if options.videos else {}
+    errors = extract_videos(list(files.values()), options, on_progress) if files else {}
     videos, failures = [], []
     for number, annotation in enumerate(annotations, 1):
-        on_progress(f"video {number} of {len(annotations)}: {annotation.name}")
         key = f"video_{number}"
         like = _counterpart(annotation, key, known) if known else None
         if not options.videos:
             video = like or _bare(annotation, key)
         else:
             try:
-                video = _extracted(annotation, key, like, files.get(annotation.name), options)
+                video = _extracted(annotation, key, like, files.get(annotation.name), options, errors)
             except UnreadableVideoError as error:
                 failures.append(f"{annotation.name}: {error}")
                 continue
@@ -120,10 +122,14 @@ def _extracted(
     like: DatasetVideo | None,
     found: FoundVideo | None,
     options: ImportOptions,
+    errors: dict[str, str],
 ) -> DatasetVideo:
     if found is None:
         raise UnreadableVideoError(f"no video in {options.videos} has this name")
-    analysis = analyse(found.file, options)
+    if found.source in errors:
+        raise UnreadableVideoError(errors[found.source])
+    tracks = tracks_of(found.file, options)
+    analysis = tracks.analysis
     frame_rate = annotation.frame_rate or float(analysis.info.frame_rate)
     frame_count = annotation.frame_count or (like.frame_count if like else None)
     annotated_seconds = frame_count / frame_rate if frame_count else analysis.duration_seconds
@@ -132,7 +138,7 @@ def _extracted(
             f"the annotations cover {annotated_seconds:.1f} s, and {found.name} lasts "
             f"{analysis.duration_seconds:.1f} s: it is another cut of the video"
         )
-    video = analysed_video(analysis, key, annotation.name, frame_rate, frame_count)
+    video = analysed_video(tracks, key, annotation.name, frame_rate, frame_count)
     return (
         replace(video, key=like.key, shots=video.shots if like.shots is None else like.shots)
         if like

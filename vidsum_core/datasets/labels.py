@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import natural_order
 from vidsum_core.datasets.cells import VERDICTS, NumberStyle
 from vidsum_core.datasets.table import ANNOTATOR_WORDS, VIDEO_WORDS, TableRow, read_table, refuse_rows
-from vidsum_core.errors import VidsumError
-from vidsum_core.text import natural_order
 
 _COLUMNS = {
     "video": VIDEO_WORDS,

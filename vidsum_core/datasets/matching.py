@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
-from vidsum_core.archive.discovery import FoundVideo
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.media.source import FoundVideo
 
 _HINTS = 3  # each is a search of the whole archive
 

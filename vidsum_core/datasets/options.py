@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vidsum_core.options import Options
+from vidsum_core.base.options import Options
 from vidsum_core.settings import FeatureOptions
 
 SpaceName = Annotated[

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import yaml
 
-from vidsum_core.atomic import write_atomically
+from vidsum_core.base.atomic import write_atomically
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import some_of
 from vidsum_core.datasets.table import read_text
 from vidsum_core.datasets.values import Dataset, DatasetVideo
-from vidsum_core.errors import VidsumError
-from vidsum_core.text import some_of
 
 _BENCHMARKS = ("summe", "tvsum", "ovp", "youtube")
 _PARTS = ("train", "test")

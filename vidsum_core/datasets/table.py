@@ -10,7 +10,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 _LARGEST_FILE_BYTES = 128 * 2**20
 _SEPARATORS = ",;\t|"

@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 
 _LARGEST_ARRAY_BYTES = 4 * 2**30
 

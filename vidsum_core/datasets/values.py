@@ -9,10 +9,10 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.features.values import Features
-from vidsum_core.training.example import Example
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.models.example import Example
+from vidsum_core.store.features import Features, check_one_space
+from vidsum_core.store.space import FeatureSpace
 
 Frames = NDArray[np.int64]
 
@@ -117,19 +117,10 @@ def identity_in(example_name: str) -> str:
     return example_name.rpartition("@")[2]
 
 
-def check_one_space(datasets: Sequence[Dataset]) -> None:
-    """Refuse data sets whose features cannot be mixed."""
-    kinds = {
-        (video.features.space, video.features.directions.shape[1]): dataset.name
-        for dataset in datasets
-        for video in dataset.videos
-        if video.features is not None
-    }
-    if len(kinds) > 1:
-        found = "; ".join(f"{name} has {space} ({width} wide)" for (space, width), name in kinds.items())
-        nameable = all(space.is_external for space, _ in kinds) and len({width for _, width in kinds}) == 1
-        remedy = "if one extractor made them all, name it with --space" if nameable else "use one backbone"
-        raise VidsumError(f"the feature spaces differ ({found}): {remedy}")
+def check_mixable(datasets: Sequence[Dataset]) -> None:
+    check_one_space(
+        (each.name, video.features) for each in datasets for video in each.videos if video.features
+    )
 
 
 def _means(sums: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.float32]:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from vidsum_core.evaluation.folds import Fold
+from vidsum_core.datasets.folds import Fold
 from vidsum_core.evaluation.metrics import video_tau
-from vidsum_core.evaluation.ranks import known_mean
-from vidsum_core.scoring.scorer import Scorer
+from vidsum_core.models.ranks import known_mean
+from vidsum_core.scoring.choice import Scorer
 from vidsum_core.training.fit import fit
 from vidsum_core.training.options import TrainingOptions
 

@@ -3,42 +3,34 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.options import listed
+from vidsum_core.base.text import some_of
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.datasets.split_files import coverage_notes
-from vidsum_core.datasets.values import Dataset, DatasetVideo, check_one_space, identity_in
-from vidsum_core.errors import VidsumError
+from vidsum_core.datasets.values import Dataset, DatasetVideo, check_mixable, identity_in
 from vidsum_core.evaluation.judging import Prediction, judge, predictions
 from vidsum_core.evaluation.options import DRAWN_SPLITS, EvaluateOptions
 from vidsum_core.evaluation.protocols import plan_folds, plan_tests
 from vidsum_core.evaluation.results import Evaluation
 from vidsum_core.evaluation.score_files import read_scores
 from vidsum_core.models.card import read_card
-from vidsum_core.options import listed
-from vidsum_core.scoring.salience import Salience
-from vidsum_core.scoring.scorer import Scorer
-from vidsum_core.text import some_of
-from vidsum_core.training.options import KINDS, TrainingOptions
+from vidsum_core.models.settings import KINDS
+from vidsum_core.scoring.choice import Registry, find_model, meaning_of
+from vidsum_core.training.options import TrainingOptions
 
 Tests = Sequence[Sequence[DatasetVideo]]
-
-
-class RegisteredModel(Protocol):
-    @property
-    def folder(self) -> Path: ...
-
-    @property
-    def label(self) -> str: ...
 
 
 def evaluate(
     options: EvaluateOptions,
     *,
-    resolve_model: Callable[[str], RegisteredModel] | None = None,
+    registry: Registry | None = None,
     on_progress: Callable[[str], None] = lambda _: None,
 ) -> Evaluation:
-    """`resolve_model` looks up a models:/ URI. `on_progress` gets a line of text after each epoch."""
+    """`registry` looks up a models:/ URI. `on_progress` gets a line of text after each epoch."""
     datasets = [read_dataset(path, options.space) for path in (options.dataset, *listed(options.other))]
     if not any(video.is_labelled for video in datasets[0].videos):
         raise VidsumError(f"{options.dataset} has no labels to evaluate against: build it with --labels")
@@ -51,13 +43,11 @@ def evaluate(
         tests, predicted = _given(options, datasets, notes)
     else:
         tests = plan_tests(options, datasets)
-        if label.startswith("models:/"):
-            if resolve_model is None:
-                raise VidsumError(f"{label} is a registry URI: pass resolve_model, or the model's folder")
-            registered = resolve_model(label)
-            scorer, label = _saved(registered.folder, tests, options.device, notes), registered.label
-        else:
-            scorer = Salience() if label == "salience" else _saved(Path(label), tests, options.device, notes)
+        found = find_model(options.model, registry)
+        if found.folder:
+            notes += _check_trained(found.folder, tests)
+        scorer = found.load(options.device)
+        label = label if meaning_of(label) == "folder" else found.label
         predicted = (
             prediction for fold, test in _numbered(tests) for prediction in predictions(scorer, test, fold)
         )
@@ -74,7 +64,7 @@ def _cross_validated(
 ) -> tuple[Tests, Iterator[Prediction]]:
     from vidsum_core.evaluation.cross_validation import cross_validate
 
-    check_one_space(datasets)
+    check_mixable(datasets)
     folds = plan_folds(options, datasets)
 
     def on_epoch(fold: int, epoch: int, _: dict[str, float]) -> None:
@@ -102,24 +92,19 @@ def _given(
     ]
 
 
-def _saved(folder: Path, tests: Tests, device: str, notes: list[str]) -> Scorer:
-    if not folder.is_dir():
-        raise VidsumError(
-            f"there is no model {str(folder)!r}: give salience, {', '.join(KINDS)}, a folder or models:/..."
-        )
+def _check_trained(folder: Path, tests: Tests) -> list[str]:
+    """Refuses other features, and notes test videos that the model has seen."""
     card = read_card(folder)
     videos = {video.identity: video for test in tests for video in test}
     for video in videos.values():
         card.check_space(video.example().features.space)
     trained_on = set(map(identity_in, card.trained_on))
     if seen := [video.name for identity, video in videos.items() if identity in trained_on]:
-        notes.append(
+        return [
             f"The model was trained on {len(seen)} of these {len(videos)} videos ({some_of(seen)}), so the "
             f"figures flatter it. Cross-validate with --model {card.kind}, or test on other videos."
-        )
-    from vidsum_core.models.saved import load_model
-
-    return load_model(folder, device)
+        ]
+    return []
 
 
 def _numbered(tests: Tests) -> list[tuple[int | None, Sequence[DatasetVideo]]]:

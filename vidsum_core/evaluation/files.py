@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from vidsum_core.atomic import write_atomically
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.atomic import write_atomically
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.evaluation.figures import Figures
 from vidsum_core.evaluation.plots import overview_plot, video_plot
 from vidsum_core.evaluation.results import Evaluation

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import some_of
 from vidsum_core.datasets.completion import completed
 from vidsum_core.datasets.values import DatasetVideo
-from vidsum_core.errors import VidsumError
 from vidsum_core.evaluation.metrics import Judge, Selection, papers_selection
 from vidsum_core.evaluation.options import RANDOM_DRAWS, SelectionName
 from vidsum_core.evaluation.results import Evaluation, VideoResult
-from vidsum_core.scoring.scorer import Scorer
-from vidsum_core.text import some_of
+from vidsum_core.scoring.choice import Scorer
 
 # A video, its fold if it has one, and its scores.
 Prediction = tuple[DatasetVideo, int | None, NDArray[Any]]

@@ -8,11 +8,11 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.values import DatasetVideo
-from vidsum_core.errors import VidsumError
+from vidsum_core.editing.keyshots import keyshots
 from vidsum_core.evaluation.figures import Figures
-from vidsum_core.evaluation.ranks import Ratings, known_mean, rank_correlation
-from vidsum_core.selection.keyshots import keyshots
+from vidsum_core.models.ranks import Ratings, known_mean, rank_correlation
 
 _FULLY_DRAWN_SAMPLES = 2000
 

@@ -5,9 +5,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from vidsum_core.base.options import listed
 from vidsum_core.datasets.options import SpaceName
-from vidsum_core.options import listed
-from vidsum_core.training.options import KINDS, TrainingOptions
+from vidsum_core.models.settings import KINDS
+from vidsum_core.training.options import TrainingOptions
 
 Setting = Literal["canonical", "augmented", "combined", "transfer", "one-to-one"]
 SelectionName = Literal["papers", "product"]

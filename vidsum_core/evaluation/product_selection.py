@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidsum_core.datasets.values import DatasetVideo
-from vidsum_core.selection.keyshots import PAPERS_SHARE
-from vidsum_core.selection.timeline import Timeline
-from vidsum_core.selection.watchable import select_parts
+from vidsum_core.editing.keyshots import PAPERS_SHARE
+from vidsum_core.editing.selector import select_parts
+from vidsum_core.editing.timeline import Timeline
 
 _SLACK_FRAMES = 1e-3
 

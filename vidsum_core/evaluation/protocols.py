@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from vidsum_core.datasets.folds import Fold, disjoint_folds, fold_for, random_splits
 from vidsum_core.datasets.split_files import read_splits
 from vidsum_core.datasets.values import Dataset, DatasetVideo
-from vidsum_core.evaluation.folds import Fold, disjoint_folds, fold_for, random_splits
 from vidsum_core.evaluation.options import DRAWN_SPLITS, EvaluateOptions
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vidsum_core.datasets.values import DatasetVideo
 from vidsum_core.evaluation.figures import Figures
-from vidsum_core.evaluation.intervals import Interval, bootstrap
+from vidsum_core.evaluation.intervals import Interval, bootstrap, paired_bootstrap
 from vidsum_core.evaluation.metrics import mean_figures
 
 FORMAT_VERSION = 1
@@ -49,22 +49,15 @@ class Evaluation:
         return mean_figures(getattr(result, who) for result in self.results)
 
     def interval(self, figure: str) -> Interval:
-        return self._bootstrap([getattr(result.model, figure) for result in self.results])
+        videos, values = zip(*self._by_video(figure), strict=True)
+        return bootstrap(values, videos)
 
     def gain_over_random(self, figure: str) -> Interval:
-        return self._bootstrap(
-            [getattr(result.model, figure) - getattr(result.random, figure) for result in self.results]
-        )
+        return paired_bootstrap(self._by_video(figure), self._by_video(figure, "random"))
 
     def gain_over(self, other: "Evaluation", figure: str = "kendall_tau") -> Interval:
         """A paired bootstrap on the videos that both evaluated."""
-        theirs = {result.video.identity: getattr(result.model, figure) for result in other.results}
-        return self._bootstrap(
-            [
-                getattr(result.model, figure) - theirs.get(result.video.identity, np.nan)
-                for result in self.results
-            ]
-        )
+        return paired_bootstrap(self._by_video(figure), other._by_video(figure))
 
     def summary(self) -> dict[str, Any]:
         """The object that `vidsum evaluate --json` prints. A figure that cannot be had is None."""
@@ -81,8 +74,8 @@ class Evaluation:
             "videos": [result.row() for result in self.results],
         }
 
-    def _bootstrap(self, values: list[float]) -> Interval:
-        return bootstrap(values, [result.video.identity for result in self.results])
+    def _by_video(self, figure: str, who: Who = "model") -> list[tuple[str, float]]:
+        return [(result.video.identity, getattr(getattr(result, who), figure)) for result in self.results]
 
 
 def _plain(values: Figures | Interval) -> dict[str, float | None]:

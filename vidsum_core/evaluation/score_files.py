@@ -8,10 +8,10 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import some_of
 from vidsum_core.datasets.untrusted_hdf5 import member, numbers_of, open_hdf5
 from vidsum_core.datasets.values import Dataset, DatasetVideo
-from vidsum_core.errors import VidsumError
-from vidsum_core.text import some_of
 
 # The field's code writes a group for each video, with the scores under one of these names.
 _ARRAY_NAMES = ("importance_scores", "scores", "score")

@@ -6,10 +6,9 @@ from pathlib import Path
 import xxhash
 from pydantic import BaseModel, ValidationError
 
-from vidsum_core.errors import VidsumError, check_format_version
-from vidsum_core.features.space import FeatureSpace
-from vidsum_core.models.settings import Settings
-from vidsum_core.training.options import Kind, RecipeName
+from vidsum_core.base.errors import VidsumError, check_format_version
+from vidsum_core.models.settings import Kind, RecipeName, Settings
+from vidsum_core.store.space import FeatureSpace
 
 FORMAT_VERSION = 1
 CARD_FILE = "model.json"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.features.values import Features, Floats
 from vidsum_core.models.settings import InputStyle
+from vidsum_core.store.features import Features, Floats, standardised
 
 _CUE_COUNT = 3
 _CUE_SCALE = 0.15
@@ -51,11 +51,6 @@ class Inputs:
     def times(self, weight: Floats) -> Floats:
         """The product of all the rows with a vector or a matrix."""
         return np.concatenate([rows @ weight for _, rows in self.blocks()])
-
-
-def standardised(values: Floats, floor: float) -> Floats:
-    """Mean 0 and deviation 1, but variation below `floor` stays small."""
-    return np.asarray((values - values.mean()) / np.hypot(values.std(), floor))
 
 
 def _cues(features: Features) -> NDArray[np.float32]:

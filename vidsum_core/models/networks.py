@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.types import Device
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.devices import choose_device
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.acgan import Generator
 from vidsum_core.models.adsum import Adsum
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.settings import AdsumSettings, NetworkSettings
-from vidsum_core.torch_setup import torch_device
 
 ACGAN_WHOLE_SAMPLES = 2048  # attention takes quadratic time, so a longer video is scored in windows
 _SAMPLES_AT_ONCE = 4096
@@ -44,7 +44,7 @@ def restored_network(
         network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     except RuntimeError:
         raise VidsumError("the model's settings do not fit its weights: copy or train it again") from None
-    return network.to(torch_device(device))
+    return network.to(choose_device(device))
 
 
 def padded(clips: Sequence[NDArray[np.float32]], filler: float, device: Device) -> Tensor:

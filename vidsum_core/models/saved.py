@@ -8,12 +8,12 @@ import safetensors.numpy
 import xxhash
 from numpy.typing import NDArray
 
-from vidsum_core.atomic import write_atomically
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.values import Features, Floats
+from vidsum_core.base.atomic import write_atomically
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.card import CARD_FILE, ModelCard, read_card
-from vidsum_core.models.inputs import Inputs, standardised
+from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.settings import LinearSettings
+from vidsum_core.store.features import Features, Floats, standardised
 
 if TYPE_CHECKING:
     from torch import nn

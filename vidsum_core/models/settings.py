@@ -1,9 +1,12 @@
 """Every value that shaped a model. Recipes fill them in; `TrainingOptions` describes those a user sets."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field
 
+Kind = Literal["linear", "adsum-a", "adsum-m", "acgan", "acgan-sup"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+RecipeName = Literal["default", "paper"]
 # See `Inputs` for what each means.
 InputStyle = Literal["raw", "scaled", "centred"]
 

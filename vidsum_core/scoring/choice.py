@@ -1,63 +1,101 @@
-"""Which scorer a run uses. Choosing one imports nothing heavy."""
+"""What `--model` means, for every command and flow. Choosing a scorer imports nothing heavy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal, Protocol
 
-from vidsum_core.errors import VidsumError
-from vidsum_core.features.space import FeatureSpace
+import numpy as np
+from numpy.typing import NDArray
+
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.models.card import read_card
+from vidsum_core.models.settings import KINDS
+from vidsum_core.scoring.salience import Salience
 from vidsum_core.settings import FeatureOptions
+from vidsum_core.store.features import Features
+from vidsum_core.store.space import FeatureSpace
+from vidsum_core.store.tracks import SALIENCE, Track
 
-if TYPE_CHECKING:
-    from vidsum_core.scoring.scorer import Scorer
+MODEL_WORDS = ("salience", *KINDS)
 
-_SALIENCE_VERSION = "salience-1"  # names the stored scores, so change it with the method
+
+class Scorer(Protocol):
+    def score(self, features: Features) -> NDArray[np.float32]:
+        """One importance per sample, from 0 to 1."""
+        ...
 
 
 @dataclass(frozen=True)
-class ModelChoice:
+class FoundModel:
     label: str  # recorded in every summary
-    fingerprint: str
+    folder: Path | None  # None for salience
+
+    def load(self, device: str = "cpu") -> Scorer:
+        if self.folder is None:
+            return Salience()
+        from vidsum_core.models.saved import load_model
+
+        return load_model(self.folder, device)
+
+
+@dataclass(frozen=True)
+class ModelChoice(FoundModel):
+    scores: Track  # under which the store keeps its scores
     space: FeatureSpace  # of the features to extract
-    folder: Path | None = None
 
 
-def choose_model(model: str, options: FeatureOptions, label: str | None = None) -> ModelChoice:
-    """`model` is salience or a model folder. A model brings its own feature space, and refuses any other."""
-    if model.lower() == "salience":
-        return ModelChoice("salience", _SALIENCE_VERSION, options.feature_space())
-    from vidsum_core.models.card import read_card
-    from vidsum_core.training.options import KINDS
+# Looks up a models:/ URI. Given None, it finds the champion, if there is one.
+Registry = Callable[[str | None], FoundModel | None]
 
+
+def meaning_of(model: str) -> Literal["salience", "untrained", "registry", "folder"]:
+    if model.lower() in MODEL_WORDS:
+        return "salience" if model.lower() == "salience" else "untrained"
+    return "registry" if model.startswith("models:") else "folder"
+
+
+def find_model(model: str | None, registry: Registry | None = None) -> FoundModel:
+    """No model means the registry's champion if there is one, and else salience."""
+    if model is None or meaning_of(model) == "registry":
+        if registry is None and model:
+            raise VidsumError(f"{model} is in a registry: use the command or a flow, or pass a model folder")
+        return (registry(model) if registry else None) or find_model("salience")
+    if meaning_of(model) == "salience":
+        return FoundModel("salience", None)
     folder = Path(model).expanduser().absolute()
-    if model.startswith("models:"):
-        raise VidsumError(f"{model} is in a registry: use the command or a flow, or pass a model folder")
-    if model.lower() in KINDS and not folder.is_dir():
+    if folder.is_dir():
+        return FoundModel(str(folder), folder)
+    if meaning_of(model) == "untrained":
         raise VidsumError(
             f"{model} has to be trained first: run `vidsum train DATASET --model {model}`, "
             "and pass the model's folder or registry URI"
         )
-    if model.lstrip("@").lower() == "champion" and not folder.is_dir():
+    if model.lstrip("@").lower() == "champion":
         raise VidsumError("champion is an alias in the registry: write models:/vidsum@champion")
-    card = read_card(folder)
+    raise VidsumError(
+        f"there is no model {model!r}: give {', '.join(MODEL_WORDS)} or models:/NAME@ALIAS, "
+        "or name a folder that `vidsum train` wrote"
+    )
+
+
+def choose_model(found: FoundModel, options: FeatureOptions) -> ModelChoice:
+    """For use on videos. A trained model brings its own feature space, and refuses any other."""
+    if found.folder is None:
+        return ModelChoice(found.label, None, SALIENCE, options.feature_space())
+    card = read_card(found.folder)
     if card.space.is_external:
         raise VidsumError(
-            f"the model {label or model} was trained on features {card.space}, which vidsum cannot extract "
+            f"the model {found.label} was trained on features {card.space}, which vidsum cannot extract "
             "from a video: train it on a data set that `vidsum dataset` built from videos"
         )
     space = options.feature_space(card.space)
     card.check_space(space)
-    return ModelChoice(label or str(folder), card.fingerprint, space, folder)
+    return ModelChoice(found.label, found.folder, Track(card.fingerprint, 1), space)
 
 
 @lru_cache(maxsize=2)
-def load_scorer(choice: ModelChoice) -> "Scorer":
+def load_scorer(choice: ModelChoice) -> Scorer:
     """On the CPU: scoring is a sliver of the work, and the GPU is the backbone's."""
-    if choice.folder is None:
-        from vidsum_core.scoring.salience import Salience
-
-        return Salience()
-    from vidsum_core.models.saved import load_model
-
-    return load_model(choice.folder)
+    return choice.load()

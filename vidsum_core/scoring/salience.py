@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.features.values import Features, Floats
+from vidsum_core.store.features import Features, Floats, standardised
 
 _NOVELTY_WEIGHT = 0.5
 _NEIGHBOUR_GAP_SECONDS = 1.9
@@ -19,7 +19,11 @@ class Salience:
     """
 
     def score(self, features: Features) -> NDArray[np.float32]:
-        raw = _standardised(features.lengths) + _NOVELTY_WEIGHT * _standardised(_novelty(features))
+        # The floor keeps rounding noise in a frozen picture from passing for variation.
+        length, novelty = (
+            standardised(cue, 1e-3 * cue.mean() + 1e-9) for cue in (features.lengths, _novelty(features))
+        )
+        raw = length + _NOVELTY_WEIGHT * novelty
         smooth = features.smoothed(raw, _SMOOTHING_SECONDS)
         return (0.5 + 0.5 * np.tanh(smooth / 2)).astype(np.float32)
 
@@ -34,8 +38,3 @@ def _novelty(features: Features) -> Floats:
         cosines[np.abs(times[rows, None] - times[around]) < _NEIGHBOUR_GAP_SECONDS] = 0
         nearest[rows] = cosines.max(axis=1)
     return np.sqrt(np.maximum(2 - 2 * nearest, 0))
-
-
-def _standardised(values: Floats) -> Floats:
-    # The floor keeps rounding noise in a frozen picture from passing for variation.
-    return np.asarray((values - values.mean()) / (values.std() + 1e-3 * abs(values.mean()) + 1e-9))

@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from torch import nn
 from torch.optim import Optimizer
 
-from vidsum_core.atomic import write_atomically
-from vidsum_core.errors import VidsumError, check_format_version
+from vidsum_core.base.atomic import write_atomically
+from vidsum_core.base.errors import VidsumError, check_format_version
 
 FORMAT_VERSION = 1
 

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.types import Device
 
+from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import padded, padded_rows
 from vidsum_core.models.settings import NetworkSettings
-from vidsum_core.training.example import Example
 
 _FEWEST_KEPT = 64  # features that dropout leaves, on average: narrow vectors have none to spare
 

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.card import ModelCard
+from vidsum_core.models.example import Example
 from vidsum_core.models.saved import TrainedModel, weights_hash
 from vidsum_core.models.settings import LinearSettings, Settings
-from vidsum_core.training.example import Example
+from vidsum_core.store.features import check_one_space
 from vidsum_core.training.options import TrainingOptions
 from vidsum_core.training.outcome import OnEpoch
 from vidsum_core.training.recipes import settings_for
@@ -31,7 +32,7 @@ def fit(
     each epoch, and from which the same call resumes. It is the caller's to delete.
     """
     names = tuple(example.name for example in [*train, *validation])
-    _check_one_space([*train, *validation])
+    check_one_space((example.name, example.features) for example in [*train, *validation])
     supervised = options.model != "acgan"
     train, validation = (_labelled(train), validation) if supervised else (train, [])
     train = [example for example in train if len(example.features)]
@@ -44,7 +45,7 @@ def fit(
     if isinstance(settings, LinearSettings):
         outcome = train_linear(train, validation, settings, report)
     else:
-        from vidsum_core.torch_setup import torch_device
+        from vidsum_core.base.devices import choose_device
         from vidsum_core.training.checkpoint import Checkpoint
         from vidsum_core.training.clips import Clips
         from vidsum_core.training.loop import train_network
@@ -54,7 +55,7 @@ def fit(
             validation,
             settings,
             seed=options.seed,
-            device=torch_device(options.device),
+            device=choose_device(options.device),
             on_epoch=report,
             checkpoint=Checkpoint(checkpoint, _run(train, validation, settings, options.seed))
             if checkpoint
@@ -73,14 +74,6 @@ def fit(
         trained_on=names,
     )
     return TrainedModel(card, outcome.weights, options.device)
-
-
-def _check_one_space(examples: Sequence[Example]) -> None:
-    spaces = {f"{each.features.space} ({each.features.directions.shape[1]} wide)" for each in examples}
-    if len(spaces) > 1:
-        raise VidsumError(
-            f"a model reads one feature space, and these videos have {'; '.join(sorted(spaces))}"
-        )
 
 
 def _labelled(train: Sequence[Example]) -> list[Example]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import xxhash
 
+from vidsum_core.datasets.folds import Fold, fold_for
 from vidsum_core.datasets.values import DatasetVideo
-from vidsum_core.evaluation.folds import Fold, fold_for
 
 
 def is_held_out(identity: str, share: float) -> bool:

@@ -10,14 +10,14 @@ import torch
 from torch import nn
 from torch.types import Device
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.devices import torch_threads
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import network_scores, seeded
 from vidsum_core.models.settings import NetworkSettings
-from vidsum_core.torch_setup import torch_threads
 from vidsum_core.training.checkpoint import Checkpoint, Progress
 from vidsum_core.training.clips import Clips
-from vidsum_core.training.example import Example
 from vidsum_core.training.learners import learner_for
 from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
 

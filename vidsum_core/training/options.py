@@ -1,14 +1,11 @@
 """What a user can set about training. A setting left out takes its value from the recipe."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import Field
 
-from vidsum_core.options import Options
-
-Kind = Literal["linear", "adsum-a", "adsum-m", "acgan", "acgan-sup"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-RecipeName = Literal["default", "paper"]
+from vidsum_core.base.options import Options
+from vidsum_core.models.settings import Kind, RecipeName
 
 
 class TrainingOptions(Options):

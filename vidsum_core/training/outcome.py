@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidsum_core.evaluation.ranks import known_mean, rank_correlation
-from vidsum_core.features.values import Floats
+from vidsum_core.models.example import Example
+from vidsum_core.models.ranks import known_mean, rank_correlation
 from vidsum_core.models.saved import Weights
 from vidsum_core.models.settings import Settings
-from vidsum_core.training.example import Example
+from vidsum_core.store.features import Floats
 
 # Called with the epoch, counted from 1, and its figures by name.
 OnEpoch = Callable[[int, dict[str, float]], None]

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from vidsum_core.errors import VidsumError
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.settings import AcganSettings, AdsumSettings, LinearSettings, Settings
 from vidsum_core.training.options import TrainingOptions
 

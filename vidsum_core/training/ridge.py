@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from vidsum_core.features.values import Floats
+from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.settings import LinearSettings
-from vidsum_core.training.example import Example
+from vidsum_core.store.features import Floats
 from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
 
 # Ties, and data with nothing to hold out, go to the first of each.

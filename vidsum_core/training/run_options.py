@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from vidsum_core.base.options import Options
 from vidsum_core.datasets.options import DatasetOptions, SpaceName
-from vidsum_core.options import Options
 from vidsum_core.settings import SourceOptions
 from vidsum_core.training.options import TrainingOptions
 

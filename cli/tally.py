@@ -1,0 +1,47 @@
+"""What a run did, or would do, in a few lines."""
+
+from vidsum_core.base.text import counted, duration, printable, size
+from vidsum_core.runner.run import Run
+
+_MOST_LINES = 20
+
+
+def print_tally(run: Run, elapsed_seconds: float) -> None:
+    tally, plan = run.tally, run.plan
+    print(f"{tally} in {duration(elapsed_seconds)}, scored by {plan.setup.model.label}.")
+    if tally.done:
+        print(f"{duration(tally.video_seconds)} of video became {duration(tally.summary_seconds)}.")
+    _print_list("Partial", [f"{row.folder}: {row.error}" for row in tally.partial])
+    _print_list("Failed", [f"{row.folder}: {row.error}" for row in tally.failed[::-1]])
+    if plan.known_failures:
+        print(f"{counted(len(plan.known_failures), 'known failure')} skipped: --retry-failed tries again.")
+    _print_list("Notes", run.notes())
+    assert plan.setup.out is not None
+    print(f"Results: {plan.setup.out / 'index.html'}")
+
+
+def print_estimate(run: Run, workers: int | None) -> None:
+    from vidsum_core.runner.estimate import estimate
+
+    plan = run.plan
+    print(f"{len(plan.jobs):,} to do, {plan.reused:,} unchanged, {len(plan.known_failures):,} known to fail.")
+    if plan.jobs:
+        guess = estimate(plan, workers)
+        print(
+            f"About {duration(guess.video_seconds)} of video, with {counted(guess.to_analyse, 'file')} to analyse."
+        )
+        print(
+            f"It will take about {duration(guess.wall_seconds)}, with {size(guess.out_bytes)} of disk "
+            f"for the results and {size(guess.store_bytes)} for the store."
+        )
+    _print_list("To do", [job.video.name for job in plan.jobs])
+    _print_list("Notes", run.notes())
+
+
+def _print_list(title: str, lines: list[str]) -> None:
+    if lines:
+        print(f"{title}:")
+        for line in lines[:_MOST_LINES]:
+            print(f"  {printable(line)}")
+        if len(lines) > _MOST_LINES:
+            print(f"  and {len(lines) - _MOST_LINES:,} more")

@@ -1,0 +1,118 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.outputs.exports.samples import summary_of
+from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen, save_marks, shown
+from tests.outputs.pages.pages import write_clip, write_video_folder
+from vidsum_core.outputs.pages.archive_page import archive_page
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def source(tmp_path):
+    write_clip(tmp_path / "rome.mp4", [(0, 20)])
+    return str(tmp_path / "rome.mp4")
+
+
+@pytest.fixture
+def visit(page, tmp_path, source):
+    """Opens a summary of 2 to 4 s and 10 to 13 s, with cuts at 2, 6, 10 and 15 s, unless told otherwise."""
+
+    def visit(has_video=True, **changes):
+        out = tmp_path / "out"
+        row = write_video_folder(out, "rome.mp4", summary_of(**{"source": source} | changes), has_video)
+        (out / "index.html").write_text(archive_page([row]), encoding="utf-8")
+        page.goto((out / "rome.mp4/index.html").as_uri())
+
+    return visit
+
+
+def test_the_playhead_follows_the_summary_through_the_source(page, visit):
+    visit()
+    expect(page.locator("#shot-name")).to_have_text("Shot 2 of 5")
+    page.keyboard.press("Space")
+    expect(page.locator("#shot-name")).to_have_text("Shot 4 of 5")
+    expect(page.locator(".still[aria-current]")).to_contain_text("0:11")
+
+
+def test_clicks_seek_the_summary_and_show_the_source_where_it_is_left_out(page, visit):
+    visit()
+    click_timeline(page, 12 / 20)
+    assert shown(page) == ("summary.mp4", 4)
+    click_timeline(page, 8 / 20)
+    assert shown(page) == ("rome.mp4", 8)
+    page.get_by_role("button", name="Go to 0:03").click()
+    assert shown(page) == ("summary.mp4", 1)
+    page.get_by_role("button", name="Source").click()
+    assert shown(page) == ("rome.mp4", 3)
+
+
+def test_a_source_that_the_browser_cannot_play_leaves_the_summary_in_the_player(page, visit, tmp_path):
+    write_clip(tmp_path / "old.avi", [(0, 20)], codec="mpeg4")
+    visit(source=str(tmp_path / "old.avi"))
+    click_timeline(page, 8 / 20)
+    expect(page.locator("#left-out")).to_be_visible()
+    assert shown(page) == ("summary.mp4", 2)
+    expect(page.locator("#shot-name")).to_have_text("Shot 3 of 5")
+
+
+def test_without_a_summary_file_the_source_plays_its_chosen_parts(page, visit):
+    visit(has_video=False, parts=[(2, 3), (10, 11)])
+    assert shown(page) == ("rome.mp4", 2)
+    page.keyboard.press("Space")
+    page.wait_for_function("player.currentTime > 10 && player.paused")
+    played = page.evaluate(
+        "Array.from(player.played, (_, i) => [player.played.start(i), player.played.end(i)])"
+    )
+    assert [[int(start), int(end)] for start, end in played] == [[2, 3], [10, 11]]
+    page.keyboard.press("Space")
+    expect(page.locator("#shot-name")).to_have_text("Shot 2 of 5")
+
+
+def test_a_remote_source_is_never_fetched(page, visit):
+    visit(has_video=False, source="https://videos.invalid/rome.mp4")
+    click_timeline(page, 8 / 20)
+    expect(page.locator("#stand-in")).to_be_visible()
+    expect(page.locator("#player")).to_be_hidden()
+
+
+def test_marks_are_made_by_keyboard_and_outlive_a_reload_and_new_shots(page, visit, source, tmp_path):
+    visit()
+    for key in ["k", "ArrowRight", "k", "d", "]", "d", "d", "ArrowRight", "k", "[", "["]:
+        page.keyboard.press(key)
+    assert shown(page) == ("summary.mp4", 0)
+    page.reload()
+    expect(page.get_by_label("Keep the part at 0:03")).to_have_attribute("aria-pressed", "true")
+    marks = [(source, 2, 6, 1), (source, 6, 10, 0), (source, 15, 20, 1)]
+    assert save_marks(page, tmp_path / "labels.csv") == marks
+
+    visit(cuts=(0, 20), parts=[(3, 5)])
+    page.get_by_label("Drop the part at 0:04").click()
+    split = [(source, 2, 3, 1), (source, 3, 5, 0), (source, 5, 6, 1)]
+    assert save_marks(page, tmp_path / "labels.csv") == split + marks[1:]
+
+
+def test_a_browser_that_stores_nothing_says_so_and_still_saves(page, visit, source, tmp_path):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+    visit()
+    page.keyboard.press("k")
+    expect(page.locator("#unstored")).to_be_visible()
+    assert save_marks(page, tmp_path / "labels.csv") == [(source, 2, 6, 1)]
+
+
+def test_ten_hours_zoom_down_to_single_shots_on_a_phone(page, visit):
+    page.set_viewport_size({"width": 320, "height": 640})
+    parts = [(start, start + 6) for start in range(0, 36_000, 42)]
+    visit(False, parts=parts, cuts=range(0, 36_001, 6), source="s3://bucket/" + "long" * 60)
+    click_timeline(page, 0.5)
+    middle = int(page.locator("#timeline").get_attribute("aria-valuenow"))
+    assert middle == pytest.approx(18_000, abs=130)
+    for _ in range(8):
+        page.get_by_label("Zoom in").click()
+    click_timeline(page, 0.99)
+    assert int(page.locator("#timeline").get_attribute("aria-valuenow")) - middle in (4, 5)
+    page.keyboard.press("End")
+    expect(page.locator("#shot-name")).to_have_text("Shot 6,000 of 6,000")
+    expect(page.locator("#playhead")).to_be_visible()
+    assert not is_wider_than_the_screen(page)

@@ -1,0 +1,77 @@
+"""A video's tracks. Each comes from the store if it is there, and is made and stored if it is not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidsum_core.analysis.extract import extract
+from vidsum_core.analysis.shots import shot_starts
+from vidsum_core.base.errors import UnreadableVideoError
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.base.keys import key_of
+from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.media.source import SourceFile, Stamp
+from vidsum_core.settings import FeatureOptions
+from vidsum_core.store.analysis import Analysis, read_analysis, write_analysis
+from vidsum_core.store.space import FeatureSpace
+from vidsum_core.store.stills import writing_stills
+from vidsum_core.store.store import Entry, Store
+from vidsum_core.store.tracks import SHOTS, Track
+
+
+@dataclass(frozen=True)
+class Tracks:
+    source: SourceFile
+    entry: Entry
+    analysis: Analysis  # the features, the measures of each picture, and every frame's time
+
+    @cached_property
+    def shot_starts(self) -> NDArray[np.int64]:
+        return self.derived(SHOTS, lambda: shot_starts(self.analysis))
+
+    def derived(self, track: Track, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """A track that is computed from the features."""
+        features = self.analysis.features
+        # Another decoder or device may have made the features again since, with slightly different values.
+        made_from = key_of(len(features), float(features.lengths.sum(dtype=np.float64)))
+        if (values := self.entry.read(track, made_from)) is None:
+            values = compute()
+            self.entry.write(track, values, made_from)
+        return values
+
+
+def tracks_of(
+    source: str | Path | SourceFile,
+    options: FeatureOptions,
+    space: FeatureSpace | None = None,
+    budget: ThreadBudget | None = None,
+) -> Tracks:
+    """Reads the video only for what the store lacks. Without `space`, it is the one that the options ask for."""
+    source, store = SourceFile.of(source), Store(options.store_folder)
+    stamp = source.stamp()
+    entry = Entry(store, space or options.feature_space(), store.content_of(source, stamp))
+    if (analysis := read_analysis(entry.features_path)) is None:
+        with locked(entry.path("locks", ".lock")):  # a duplicate, or another run, may be at it already
+            analysis = read_analysis(entry.features_path) or _analysed(
+                source, stamp, entry, options, budget or ThreadBudget()
+            )
+    return Tracks(source, entry, analysis)
+
+
+def _analysed(
+    source: SourceFile, stamp: Stamp, entry: Entry, options: FeatureOptions, budget: ThreadBudget
+) -> Analysis:
+    with writing_stills(entry.stills_path) as stills:
+        try:
+            analysis = extract(source, entry, options, budget, stills)
+        except UnreadableVideoError:
+            source.check_unchanged(stamp, looks_unfinished=True)
+            raise
+        source.check_unchanged(stamp, looks_unfinished=analysis.problem is not None)
+    write_analysis(entry.features_path, analysis, str(source))
+    return analysis

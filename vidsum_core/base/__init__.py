@@ -1,0 +1,1 @@
+"""What every other part needs: errors, whole files, locks, keys, URLs and options."""

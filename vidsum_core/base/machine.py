@@ -1,0 +1,32 @@
+"""This machine: where vidsum keeps its state, and how many cores one video may use."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+_BYTES_A_WORKER = 1500 << 20  # ten hours of video peak near 1 GB
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class ThreadBudget:
+    threads: int = field(default_factory=usable_cores)
+    gpu_slot: int = 0
+
+
+def vidsum_home() -> Path:
+    """`VIDSUM_HOME`, or the platform's data folder."""
+    return Path(os.environ.get("VIDSUM_HOME") or user_data_path("vidsum")).expanduser().absolute()
+
+
+def fitting_workers(cores: int | None = None, memory_bytes: int | None = None) -> int:
+    """One a core, as far as memory allows."""
+    import psutil
+
+    by_memory = (memory_bytes or psutil.virtual_memory().total) // _BYTES_A_WORKER
+    return max(1, min(cores or usable_cores(), by_memory))

@@ -1,1 +1,0 @@
-"""A summary as a timeline, chapters or a table."""

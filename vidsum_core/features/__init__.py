@@ -1,1 +1,0 @@
-"""From pictures to vectors, and where they are kept."""

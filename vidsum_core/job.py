@@ -1,0 +1,118 @@
+"""One video's work as a worker receives it, and what comes back. Light to import."""
+
+import uuid
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Self
+
+from vidsum_core.base.keys import key_of
+from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.editing.summary import Summary
+from vidsum_core.media.source import FoundVideo, Stamp
+from vidsum_core.outputs.record import Record, Row, read_record
+from vidsum_core.scoring.choice import ModelChoice, Registry, choose_model, find_model
+from vidsum_core.settings import TIMELINES, FeatureOptions, SummaryOptions
+from vidsum_core.store.space import FeatureSpace
+from vidsum_core.store.store import Store
+
+# Raise it when the defaults, the selection or the rendering change. A summary by an earlier method is
+# counted and kept, until its settings change or the user passes --redo.
+METHOD = 1
+_SHAPING = {"budget", "video", "lossless", "keyframes", "exports"}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What all the videos of a run share."""
+
+    options: SummaryOptions
+    model: ModelChoice
+    out: Path | None  # None when nothing is to be written
+    notes: tuple[str, ...] = ()
+    run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @classmethod
+    def of(cls, asked: FeatureOptions, out: Path | None = None, registry: Registry | None = None) -> Self:
+        """The sources are left out, since they may be many and may hold credentials."""
+        fields = asked.model_dump(include=set(SummaryOptions.model_fields))
+        fields["store"] = asked.store_folder
+        model = choose_model(find_model(fields.pop("model", "salience"), registry), asked)
+        options, notes = SummaryOptions.checked(**fields), []
+        possible = [name for name in options.export_formats if name not in TIMELINES]
+        if out and possible != options.export_formats and not find_spec("opentimelineio"):
+            options = SummaryOptions.checked(**fields | {"exports": possible})
+            notes.append(
+                "no timelines (.otio, .edl, .xml) are written, because OpenTimelineIO is not installed. "
+                "It has no wheel for Python 3.14: use Python 3.11 to 3.13 to get them"
+            )
+        return cls(options, model, out, tuple(notes))
+
+    @property
+    def store(self) -> Store:
+        return Store(self.options.store_folder)
+
+    @cached_property
+    def settings_key(self) -> str:
+        """Of what the user asked for, so a new default does not change it."""
+        asked = self.options.model_dump(include={*_SHAPING, "backbone", "input_size", "sampling"})
+        trained = self.model.scores.name if self.model.folder else None
+        return key_of(asked, self.model.label, trained, self.model.space.weights)
+
+    @property
+    def failure_key(self) -> str:
+        """The settings that decide whether a file can be read at all."""
+        names = {"decoder", "video", "lossless", *["budget"] * self.options.lossless}
+        return key_of(METHOD, self.options.model_dump(include=names), self.model.space.model_dump())
+
+    def has_settings_of(self, record: Record) -> bool:
+        return record.settings_key in (self.settings_key, self._first_release_key)
+
+    @cached_property
+    def _first_release_key(self) -> str:
+        """Version 1 of the record keyed the settings with that release's defaults filled in."""
+        options, model = self.options, self.model
+        backbone = options.backbone or "resnet18.a1_in1k"
+        space = FeatureSpace(
+            backbone=backbone,
+            weights=model.space.weights,
+            input_size=options.input_size or (96 if backbone == "resnet18.a1_in1k" else None),
+            sampling=options.sampling or "2",
+        )
+        scorer, space = (model.scores.name, model.space) if model.folder else ("salience-1", space)
+        return key_of(1, options.model_dump(include=_SHAPING), model.label, scorer, space.model_dump())
+
+
+@dataclass(frozen=True)
+class Job:
+    video: FoundVideo
+    setup: Setup
+    folder: str = ""
+    thread_budget: ThreadBudget = field(default_factory=ThreadBudget)
+    earlier: Summary | None = None  # by an earlier method: its parts are kept
+
+    @property
+    def path(self) -> Path:
+        assert self.setup.out is not None
+        return self.setup.out / self.folder
+
+    def record(self) -> Record:
+        return read_record(self.path) or Record(source=self.video.source)
+
+    def is_finished(self, record: Record, stamp: Stamp) -> bool:
+        return (
+            self.setup.has_settings_of(record)
+            and (record.run_id == self.setup.run_id or not self.setup.options.redo)
+            and record.stamp == stamp
+            and bool(stamp.version)
+            and record.are_whole(self.path, list(record.files))
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: Row
+    reused: bool = False  # another run has finished it since this one was planned
+    is_outdated: bool = False  # its parts are those that an earlier method chose
+    stops_run: bool = False  # every other video would fail the same way

@@ -1,0 +1,1 @@
+"""All that reads a file: packets, decoders, pictures and sound."""

@@ -1,0 +1,33 @@
+"""What a file's header says about it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+
+class VideoInfo(BaseModel, frozen=True):
+    width: int  # as a player shows it: upright, with square pixels
+    height: int
+    frame_rate: Fraction  # nominal, such as 30000/1001
+    declared_seconds: float | None  # headers lie or keep silent; the analysis has the true duration
+    start_timecode: str | None  # "01:00:00:00", with ";" before the frames if drop-frame
+    first_frame_seconds: float  # above zero when the sound starts first
+    has_sound: bool
+    is_mirrored: bool = False
+
+
+KEY = 1  # decoding can start here
+COPY_START = 2  # a copied part can start here
+COPY_END = 4  # a copied part can end just before this frame
+
+
+@dataclass(frozen=True)
+class FrameTable:
+    times_seconds: NDArray[np.float64]  # increasing
+    flags: NDArray[np.uint8]
+
+    def times_with(self, flag: int) -> NDArray[np.float64]:
+        return self.times_seconds[np.flatnonzero(self.flags & flag)]

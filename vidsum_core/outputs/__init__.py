@@ -1,0 +1,1 @@
+"""What is made of an edit: the video, timelines and pages."""

@@ -1,0 +1,1 @@
+"""An edit as a timeline, chapters or a table."""

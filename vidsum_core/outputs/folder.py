@@ -1,0 +1,108 @@
+"""Writing a summary into its folder. Earlier results stay whole until their replacements are ready."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from vidsum_core.analysis.tracks import Tracks
+from vidsum_core.base.atomic import atomic_path, write_atomically
+from vidsum_core.base.heartbeat import beat, pause
+from vidsum_core.base.keys import key_of
+from vidsum_core.base.text import precise_clock
+from vidsum_core.editing.choose import Scores
+from vidsum_core.editing.edit import Edit
+from vidsum_core.editing.summary import Summary
+from vidsum_core.outputs.copy import copy_edit, copy_suffix
+from vidsum_core.outputs.encode import encode_edit
+from vidsum_core.outputs.exports.files import export_files
+from vidsum_core.outputs.pages.video_page import report_files
+from vidsum_core.outputs.record import SUMMARY_NAME, Record, read_record
+from vidsum_core.outputs.stills import decoded_stills, still_seconds, storyboard_stills
+from vidsum_core.settings import SummaryOptions
+
+_VIDEO_NAMES = ("summary.mp4", "summary.mkv")
+_KEYFRAME_PREFIX = "keyframe-"
+
+
+@dataclass(frozen=True)
+class SummaryFolder:
+    out: Path
+    name: str  # under `out`, with forward slashes
+    options: SummaryOptions
+
+    def render(self, edit: Edit, tracks: Tracks, method: int, threads: int) -> None:
+        """Write the video and the keyframes. Those in place stay if the same method made them of the same parts."""
+        beat()
+        options, source, folder, record = (
+            self.options,
+            tracks.source,
+            self.out / self.name,
+            self._record(tracks),
+        )
+        spans = [(part.start_seconds, part.end_seconds) for part in edit.parts]
+        key = key_of(tracks.entry.content, spans, options.lossless)
+        is_same = (record.render_key, record.method) == (key, method)
+        kept = [name for name in _rendered(record) if is_same and record.are_whole(folder, [name])]
+        written: list[str] = []
+        with ExitStack() as renames:
+
+            def unfinished(name: str) -> Path:
+                record.check_free(folder, [name])
+                written.append(name)
+                return renames.enter_context(atomic_path(folder / name))
+
+            stamp = source.stamp()
+            if options.video and set(kept).isdisjoint(_VIDEO_NAMES):
+                if options.lossless:
+                    copy_edit(edit, unfinished("summary" + copy_suffix(source)))
+                else:
+                    encode_edit(edit, unfinished("summary.mp4"), threads)
+            if options.keyframes:
+                times = [time for time in still_seconds(edit, tracks) if _keyframe_name(time) not in kept]
+                for still in decoded_stills(edit.parts[0].footage, times) if times else ():
+                    unfinished(_keyframe_name(still.time_seconds)).write_bytes(still.jpeg)
+            source.check_unchanged(stamp)
+            # The earlier results were whole until here, whatever went wrong.
+            record.reopen(folder, tracks.entry.content)
+            record.remove(folder, [name for name in _rendered(record) if name not in kept])
+            record.render_key, record.method = key, method
+            record.reserve(folder, written)
+        record.note_sizes(folder, written)
+        record.write(folder)
+
+    def report(self, edit: Edit, tracks: Tracks, scores: Scores, summary: Summary, title: str) -> None:
+        """Write the page, the storyboard and the exports, and summary.json last."""
+        pause()
+        analysis, folder, record = tracks.analysis, self.out / self.name, self._record(tracks)
+        files = export_files(edit, self.options.export_formats)
+        stills = storyboard_stills(edit, tracks)
+        pause()
+        files |= report_files(
+            summary,
+            analysis.info,
+            title,
+            self.name,
+            analysis.features.times_seconds,
+            scores,
+            stills,
+            next((name for name in _VIDEO_NAMES if name in record.files), None),
+            list(files),
+        )
+        files[SUMMARY_NAME] = summary.model_dump_json(indent=1).encode()
+        record.remove(folder, list(record.files.keys() - {*files, *_rendered(record)}))
+        record.reserve(folder, list(files))
+        for name, content in files.items():
+            write_atomically(folder / name, content)
+        record.note_sizes(folder, list(files))
+        record.write(folder)
+
+    def _record(self, tracks: Tracks) -> Record:
+        return read_record(self.out / self.name) or Record(source=str(tracks.source))
+
+
+def _rendered(record: Record) -> list[str]:
+    return [name for name in record.files if name in _VIDEO_NAMES or name.startswith(_KEYFRAME_PREFIX)]
+
+
+def _keyframe_name(seconds: float) -> str:
+    return _KEYFRAME_PREFIX + "{}h{}m{}s.jpg".format(*precise_clock(seconds))

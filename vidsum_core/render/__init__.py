@@ -1,1 +1,0 @@
-"""Writing the chosen parts as a video."""

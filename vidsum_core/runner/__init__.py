@@ -1,0 +1,1 @@
+"""Handing out videos to workers, with a watchdog and progress."""

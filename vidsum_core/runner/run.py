@@ -1,0 +1,218 @@
+"""Working through a plan on some workers, with the manifest kept true."""
+
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from vidsum_core.archive.folders import claim_folder
+from vidsum_core.archive.manifest import update_manifest
+from vidsum_core.archive.plan import Plan
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.job import Job, Outcome
+from vidsum_core.outputs.record import Row
+from vidsum_core.runner.backlog import Backlog, weight
+from vidsum_core.runner.faults import explain, failure
+from vidsum_core.runner.guard import Guard
+from vidsum_core.settings import STALL_SECONDS
+
+_MOST_THREADS = 16
+_TICK_SECONDS = 0.5
+_MANIFEST_SECONDS = 15.0
+
+
+class WorkerLostError(Exception):
+    """The worker died. The guard knows whether this video was to blame."""
+
+
+class Workers(Protocol):
+    @property
+    def count(self) -> int:
+        """How many there are now. Raises a `VidsumError` if none is left, and none comes back."""
+        ...
+
+    cores_each: int
+    cores_a_machine: int
+
+    def submit(self, batch: list[Job], guard: Guard) -> Future[list[Outcome]]: ...
+
+
+@dataclass
+class Tally:
+    done: int = 0
+    reused: int = 0
+    outdated: int = 0  # summaries that an earlier method made, and that were kept
+    failed: list[Row] = field(default_factory=list)
+    partial: list[Row] = field(default_factory=list)
+    not_tried: int = 0
+    video_seconds: float = 0
+    summary_seconds: float = 0
+
+    def __str__(self) -> str:
+        counts = {"done": self.done, "reused": self.reused, "failed": len(self.failed)}
+        counts |= {"not tried": self.not_tried} if self.not_tried else {}
+        return ", ".join(f"{count:,} {word}" for word, count in counts.items())
+
+
+class Run:
+    def __init__(self, plan: Plan, stall_seconds: float = STALL_SECONDS) -> None:
+        self.plan = plan
+        self.tally = Tally(
+            reused=plan.reused,
+            outdated=plan.outdated,
+            failed=list(plan.known_failures),
+            partial=list(plan.reused_partial),
+            not_tried=len(plan.jobs),
+        )
+        self.on_progress: list[Callable[[float], None]] = []  # told the share of the work that is done
+        self.on_outcome: list[Callable[[Outcome], None]] = []
+        self._stall_seconds, self._backlog = stall_seconds, Backlog(plan.jobs)
+        self._flush_at = time.monotonic() + _MANIFEST_SECONDS
+        self._touched: dict[str, Row | None] = dict.fromkeys(plan.unlisted)
+        self._total_bytes = self._left_bytes = sum(map(weight, plan.jobs))
+        self._share = 0.0
+
+    def notes(self) -> list[str]:
+        """What the user should know, besides the tally."""
+        count = self.tally.outdated
+        kept = f"{count:,} {'summary is' if count == 1 else 'summaries are'} by an earlier method of vidsum"
+        return [*dict.fromkeys(self.plan.notices), *[f"{kept}: --redo chooses again"] * (count > 0)]
+
+    def work(self, start_workers: Callable[[Plan], AbstractContextManager[Workers]]) -> Tally:
+        """Workers are started only if there is work. The manifest is written however the run ends."""
+        self.check_writable()
+        try:
+            if self.plan.jobs:
+                with start_workers(self.plan) as workers:
+                    self._hand_out(workers)
+        finally:
+            with _deaf_to_interrupts():
+                self._write_manifest()
+        return self.tally
+
+    def check_writable(self) -> None:
+        setup = self.plan.setup
+        for folder, option in ((setup.out, "--out"), (setup.options.store_folder, "--store")):
+            try:
+                if folder is not None:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+                        probe.write(b"vidsum")
+            except OSError as error:
+                raise VidsumError(
+                    f"cannot write to {folder} ({error.strerror}): choose another {option}"
+                ) from None
+
+    def _hand_out(self, workers: Workers) -> None:
+        """Only as many batches are handed out as there are workers, however many videos wait."""
+        running: dict[Future[list[Outcome]], list[Job]] = {}
+        with self._guard() as guard:
+            try:
+                while self._backlog or running:
+                    while self._backlog and len(running) < workers.count:
+                        if batch := self._next_batch(workers):
+                            running[workers.submit(batch, guard)] = batch
+                    for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                        for job in running[future]:
+                            guard.progress(job).forget()
+                        self._collect(future, running.pop(future))
+                    under_way = [job for batch in running.values() for job in batch]
+                    self._report_progress(guard, under_way)
+                    self._flush_now_and_then(under_way)
+            finally:
+                for future in running:
+                    future.cancel()
+
+    def _write_manifest(self) -> None:
+        if self._touched and self.plan.setup.out is not None:
+            try:
+                update_manifest(self.plan.setup.out, self._touched)
+            except OSError as error:
+                raise explain(error) from None
+            self._touched.clear()
+
+    def _flush_now_and_then(self, under_way: list[Job]) -> None:
+        """Seldom enough that a large manifest takes no more than 2% of the time."""
+        if (started := time.monotonic()) > self._flush_at:
+            with suppress(VidsumError):  # the last write will say so, if the fault lasts
+                self._write_manifest()
+                self._touched = dict.fromkeys(job.folder for job in under_way)
+            self._flush_at = time.monotonic() + max(_MANIFEST_SECONDS, 50 * (time.monotonic() - started))
+
+    def _next_batch(self, workers: Workers) -> list[Job]:
+        batch = []
+        for job in self._backlog.take(workers.count):
+            try:
+                batch.append(self._ready(job, workers))
+            except OSError as error:
+                self._settle(job, failure(job, explain(error)))
+        return batch
+
+    def _collect(self, future: Future[list[Outcome]], batch: list[Job]) -> None:
+        try:
+            for job, outcome in zip(batch, future.result(), strict=True):
+                self._settle(job, outcome)
+        except WorkerLostError:
+            for job in batch:
+                if not self._backlog.put_back(job):
+                    self._settle(job, failure(job, VidsumError("its workers kept dying")))
+
+    def _ready(self, job: Job, workers: Workers) -> Job:
+        """Long videos get more cores. One that is half of the remaining work gets half of them."""
+        fair = round(workers.cores_each * workers.count * weight(job) / self._left_bytes)
+        threads = min(max(fair, workers.cores_each), workers.cores_a_machine, _MOST_THREADS)
+        folder = job.folder if job.setup.out is None else claim_folder(job.setup.out, job.video, job.folder)
+        self._touched[folder] = None
+        return replace(job, folder=folder, thread_budget=ThreadBudget(threads))
+
+    def _settle(self, job: Job, outcome: Outcome) -> None:
+        tally, row = self.tally, outcome.row
+        self._left_bytes -= weight(job)
+        self._touched[job.folder] = row if row.status == "failed" else None
+        tally.not_tried -= 1
+        tally.outdated += outcome.is_outdated
+        if row.status == "failed":
+            tally.failed.append(row)
+        elif outcome.reused:
+            tally.reused += 1
+        else:
+            tally.done += 1
+            tally.video_seconds += row.duration_seconds or 0
+            tally.summary_seconds += row.summary_seconds or 0
+        tally.partial += [row] * (row.status == "partial")
+        if outcome.stops_run:
+            self._backlog.clear()
+        for listener in self.on_outcome:
+            listener(outcome)
+
+    def _report_progress(self, guard: Guard, running: list[Job]) -> None:
+        under_way = sum(guard.progress(job).share() * weight(job) for job in running)
+        # A file that is being rewritten reads as no progress, and so does a video that starts again.
+        self._share = max(self._share, 1 - (self._left_bytes - under_way) / self._total_bytes)
+        for listener in self.on_progress:
+            listener(self._share)
+
+    @contextmanager
+    def _guard(self) -> Iterator[Guard]:
+        notes = self.plan.setup.options.store_folder / "running" / self.plan.setup.run_id
+        notes.mkdir(parents=True)
+        try:
+            yield Guard(notes, self._stall_seconds)
+        finally:
+            shutil.rmtree(notes, ignore_errors=True)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A second Ctrl-C must not spoil the manifest."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield

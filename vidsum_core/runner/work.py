@@ -1,0 +1,72 @@
+"""Taking one video through the pipeline. Whatever goes wrong is this video's outcome, and no other's."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from vidsum_core.base.heartbeat import locked
+from vidsum_core.editing.summary import Summary
+from vidsum_core.job import METHOD, Job, Outcome
+from vidsum_core.media.source import Stamp
+from vidsum_core.outputs.record import LOCK_NAME, SUMMARY_NAME, Record, Row, sweep
+from vidsum_core.pipeline import RunStage, StageName, analyse, summarize_video
+from vidsum_core.runner.faults import explain, explained, failure, with_retries
+
+ResultT = TypeVar("ResultT")
+
+
+class TimedStages:
+    def __init__(self, inner: RunStage | None = None) -> None:
+        self._inner = inner
+        self.seconds: dict[str, float] = {}  # by the manifest's column
+
+    def __call__(self, name: StageName, work: Callable[[], ResultT], /) -> ResultT:
+        started = time.perf_counter()
+        result = self._inner(name, lambda: explained(work)) if self._inner else explained(work)
+        self.seconds[f"{name}_seconds"] = round(time.perf_counter() - started, 3)
+        return result
+
+
+def work_on(job: Job, stage: RunStage | None = None) -> Outcome:
+    try:
+        if job.setup.out is None:
+            with_retries(lambda: TimedStages(stage)("analyse", lambda: analyse(job)))
+            return Outcome(Row(path=job.video.source, folder="", status="ok"))
+        with locked(job.path / LOCK_NAME):  # another run may be at this video
+            sweep(job.path)
+            return with_retries(lambda: explained(lambda: _summarized(job, TimedStages(stage))))
+    except Exception as error:
+        return failure(job, explain(error))
+
+
+def _summarized(job: Job, stages: TimedStages) -> Outcome:
+    record, stamp = job.record(), job.video.file.stamp()
+    if record.row and job.is_finished(record, stamp):
+        # A worker of this very run may have finished it, and died before it could say so.
+        return Outcome(
+            record.row, reused=record.run_id != job.setup.run_id, is_outdated=record.method < METHOD
+        )
+    summary = summarize_video(replace(job, earlier=_earlier_summary(job, record, stamp)), stages)
+    record = job.record()
+    record.stamp, record.settings_key, record.run_id = stamp, job.setup.settings_key, job.setup.run_id
+    record.row = Row.model_validate(
+        summary.model_dump(include=set(Row.model_fields))
+        | {"path": summary.source, "folder": job.folder, "error": summary.problem}
+        | {"summary_seconds": round(summary.summary_seconds, 6), **stages.seconds}
+    )
+    record.write(job.path)
+    return Outcome(record.row, is_outdated=record.method < METHOD)
+
+
+def _earlier_summary(job: Job, record: Record, stamp: Stamp) -> Summary | None:
+    """A video that was only moved or touched keeps the parts that an earlier method chose."""
+    setup = job.setup
+    is_kept = (
+        record.method < METHOD
+        and not setup.options.redo
+        and setup.has_settings_of(record)
+        and record.are_whole(job.path, [SUMMARY_NAME])
+        and record.content == setup.store.content_of(job.video.file, stamp)
+    )
+    return Summary.read(job.path / SUMMARY_NAME) if is_kept else None

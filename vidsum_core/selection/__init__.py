@@ -1,1 +1,0 @@
-"""Choosing parts within a budget."""

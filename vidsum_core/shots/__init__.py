@@ -1,1 +1,0 @@
-"""Cutting a video into shots."""

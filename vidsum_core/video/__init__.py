@@ -1,1 +1,0 @@
-"""Reading video files."""

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -103,7 +104,7 @@ def test_a_saved_model_names_the_videos_it_saw_and_refuses_another_space(dataset
 
 def test_two_scorers_are_compared_video_by_video(dataset):
     videos = read_dataset(dataset).videos[:4]
-    backwards = FoundModel(score=lambda features: 1 - Salience().score(features))
+    backwards = SimpleNamespace(score=lambda features: 1 - Salience().score(features))
     better, worse = evaluate_scorer(Salience(), videos, "a"), evaluate_scorer(backwards, videos[::-1], "b")
     assert better.gain_over(worse).mean == pytest.approx(2 * better.figures().kendall_tau)
     assert better.gain_over(worse).low > 0

@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 
 from vidsum_core.analysis.extract import extract
 from vidsum_core.analysis.shots import shot_starts
+from vidsum_core.analysis.sound import Levels, speech_and_loudness
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.media.listening import heard
 from vidsum_core.media.source import SourceFile, Stamp
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.store.analysis import Analysis, read_analysis, write_analysis
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.store.stills import writing_stills
 from vidsum_core.store.store import Entry, Store
-from vidsum_core.store.tracks import SHOTS, Track
+from vidsum_core.store.tracks import LOUDNESS, SHOTS, SPEECH, Track
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Tracks:
     source: SourceFile
     entry: Entry
     analysis: Analysis  # the features, the measures of each picture, and every frame's time
+    speech: Levels
+    loudness: Levels
 
     @cached_property
     def shot_starts(self) -> NDArray[np.int64]:
@@ -60,7 +64,20 @@ def tracks_of(
             analysis = read_analysis(entry.features_path) or _analysed(
                 source, stamp, entry, options, budget or ThreadBudget()
             )
-    return Tracks(source, entry, analysis)
+    return Tracks(source, entry, analysis, *_sound_tracks(source, stamp, entry, analysis))
+
+
+def _sound_tracks(
+    source: SourceFile, stamp: Stamp, entry: Entry, analysis: Analysis
+) -> tuple[Levels, Levels]:
+    speech, loudness = entry.read(SPEECH), entry.read(LOUDNESS)
+    if speech is None or loudness is None:
+        waves = heard(source, analysis.duration_seconds) if analysis.info.has_sound else ()
+        speech, loudness = speech_and_loudness(waves)
+        source.check_unchanged(stamp)
+        entry.write(SPEECH, speech)
+        entry.write(LOUDNESS, loudness)
+    return speech, loudness
 
 
 def _analysed(

@@ -35,6 +35,10 @@ class Summary(BaseModel, frozen=True):
     settings: dict[str, JsonValue]
     segments: list[Span]  # the chosen parts
     shots: list[Span]
+    # None where the release that made the summary did not measure it.
+    active_seconds: float | None = None  # in which something moves, or a slide is shown
+    speech_seconds: float | None = None
+    events: list[Span] = []  # what happens in front of a fixed camera
 
     @field_validator("format_version")
     @classmethod

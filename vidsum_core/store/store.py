@@ -3,7 +3,7 @@
 paths/      which content a path had when it was last seen, so that an unchanged file is not read
 features/   SPACE/CONTENT.parquet
 stills/     SPACE/CONTENT.zip
-derived/    SPACE/CONTENT.TRACK-VERSION.npz
+derived/    SPACE/CONTENT.TRACK-VERSION.npz, or sound/CONTENT.TRACK-VERSION.npz
 """
 
 import json
@@ -24,7 +24,7 @@ from vidsum_core.base.keys import key_of
 from vidsum_core.base.urls import is_url
 from vidsum_core.media.source import SourceFile, Stamp
 from vidsum_core.store.space import FeatureSpace
-from vidsum_core.store.tracks import Track
+from vidsum_core.store.tracks import LOUDNESS, SPEECH, Track
 
 _PATH_FORMAT_VERSION = 1
 
@@ -99,10 +99,12 @@ class Entry:
         return self.path("stills", ".zip")
 
     def track_path(self, track: Track) -> Path:
-        return self.path("derived", f".{track}.npz")
+        path = self.path("derived", f".{track}.npz")
+        return path.parent.with_name("sound") / path.name if track.is_of_sound else path
 
     def is_analysed(self) -> bool:
-        return self.features_path.exists()
+        """Nothing more has to be read from the video."""
+        return all(path.exists() for path in (self.features_path, *map(self.track_path, (SPEECH, LOUDNESS))))
 
     def read(self, track: Track, made_from: str = "values") -> NDArray[Any] | None:
         """None if it is missing, damaged, or made from other inputs."""

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 class Track:
     name: str
     version: int
+    is_of_sound: bool = False  # then the feature space does not shape it
 
     def __str__(self) -> str:
         return f"{self.name}-{self.version}"
 
 
 SHOTS = Track("shots", 1)
+SPEECH = Track("speech", 1, is_of_sound=True)
+LOUDNESS = Track("loudness", 1, is_of_sound=True)
 SALIENCE = Track("salience", 1)

@@ -3,7 +3,6 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
-import ruptures
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -73,6 +72,7 @@ def test_shots_within_and_beyond_the_first_narrow_band(lengths):
 
 @pytest.mark.parametrize("changes", [1, 4, 11])
 def test_agrees_with_ruptures(changes):
+    ruptures = pytest.importorskip("ruptures", reason="it has no wheel for Python 3.14")
     vectors = planted([20, 7, 31, 12, 25], 1.5, changes)
     expected = ruptures.KernelCPD("linear", min_size=1).fit(unit(vectors)).predict(n_bkps=changes)
     assert kts(vectors, shots=changes + 1).tolist() == expected[:-1]

@@ -16,6 +16,7 @@ def print_tally(run: Run, elapsed_seconds: float) -> None:
     if plan.known_failures:
         print(f"{counted(len(plan.known_failures), 'known failure')} skipped: --retry-failed tries again.")
     _print_list("Notes", run.notes())
+    _print_not_taken(run)
     assert plan.setup.out is not None
     print(f"Results: {plan.setup.out / 'index.html'}")
 
@@ -30,12 +31,23 @@ def print_estimate(run: Run, workers: int | None) -> None:
         print(
             f"About {duration(guess.video_seconds)} of video, with {counted(guess.to_analyse, 'file')} to analyse."
         )
+        if known := sum(job.is_unidentified for job in plan.jobs):
+            print(
+                f"{counted(known, 'file')} may only have been moved or touched, and would then take far less."
+            )
         print(
             f"It will take about {duration(guess.wall_seconds)}, with {size(guess.out_bytes)} of disk "
             f"for the results and {size(guess.store_bytes)} for the store."
         )
     _print_list("To do", [job.video.name for job in plan.jobs])
+    _print_list("Would replace", plan.replacing)
     _print_list("Notes", run.notes())
+    _print_not_taken(run)
+
+
+def _print_not_taken(run: Run) -> None:
+    if run.plan.not_taken:
+        print(printable(run.plan.not_taken))
 
 
 def _print_list(title: str, lines: list[str]) -> None:

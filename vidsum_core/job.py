@@ -91,6 +91,8 @@ class Job:
     folder: str = ""
     thread_budget: ThreadBudget = field(default_factory=ThreadBudget)
     earlier: Summary | None = None  # by an earlier method: its parts are kept
+    # It may be a renamed or a replaced video. It is only hashed, and comes again once it has its folder.
+    is_unidentified: bool = False
 
     @property
     def path(self) -> Path:
@@ -101,12 +103,15 @@ class Job:
         return read_record(self.path) or Record(source=self.video.source)
 
     def is_finished(self, record: Record, stamp: Stamp) -> bool:
+        return self.was_finished(record, stamp) and record.touched(self.path) is not None
+
+    def was_finished(self, record: Record, stamp: Stamp) -> bool:
+        """Whatever has become of its files since."""
         return (
             self.setup.has_settings_of(record)
             and (record.run_id == self.setup.run_id or not self.setup.options.redo)
             and record.stamp == stamp
             and bool(stamp.version)
-            and record.are_whole(self.path, list(record.files))
         )
 
 
@@ -116,3 +121,4 @@ class Outcome:
     reused: bool = False  # another run has finished it since this one was planned
     is_outdated: bool = False  # its parts are those that an earlier method chose
     stops_run: bool = False  # every other video would fail the same way
+    set_aside: tuple[str, ...] = ()  # the new names of files that were in the way

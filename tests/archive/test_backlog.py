@@ -6,7 +6,7 @@ from vidsum_core.runner.backlog import Backlog
 
 def jobs_of(*megabytes):
     videos = [SimpleNamespace(source=str(i), stamp=Stamp(size << 20, "")) for i, size in enumerate(megabytes)]
-    return [SimpleNamespace(video=video) for video in videos]
+    return [SimpleNamespace(video=video, is_unidentified=False) for video in videos]
 
 
 def test_long_videos_go_first_and_alone_and_short_ones_together_until_the_end():

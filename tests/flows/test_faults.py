@@ -44,7 +44,7 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, c
     assert states["extract-features notes.mp4"] == "FAILED"
 
     again = commands.summarize(source, "--out", out, env=env)
-    assert again.returncode == 1 and "4 known failures skipped" in again.stdout
+    assert again.returncode == 1 and "3 known failures skipped" in again.stdout
 
 
 def test_one_file_alone_survives_a_crash_without_a_server(tmp_path, home, commands):

@@ -133,6 +133,13 @@ def test_an_upgrade_keeps_summaries_until_redo(released, newer_method):
     assert all(path.stat().st_mtime_ns > time for path, time in times.items())
 
 
+def test_an_edit_of_the_same_size_is_kept_and_untouched_files_are_replaced(released):
+    edl = released / "summaries/rome.mp4/summary.edl"
+    edl.write_bytes(edited := edl.read_bytes().replace(b"00:00:0", b"00:00:5", 1))
+    run_again(budget="20%")
+    assert contents(released / "summaries", "e*-*") == {edl.with_name("edited-summary.edl"): edited}
+
+
 def test_other_settings_replace_an_earlier_methods_summaries(released, newer_method):
     run = run_again(budget="20%")
     assert (run.tally.done, run.notes()) == (2, [])

@@ -10,15 +10,22 @@ UNFINISHED_PATTERN = ".vidsum-*.part"
 
 
 @contextmanager
-def atomic_path(target: Path) -> Iterator[Path]:
-    """Yield a path to write to, and rename it to `target` if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.with_name(UNFINISHED_PATTERN.replace("*", secrets.token_hex(8)))
+def unfinished_path(folder: Path) -> Iterator[Path]:
+    """Yield a path to write to. Unless the block renames it, it is deleted."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unfinished = folder / UNFINISHED_PATTERN.replace("*", secrets.token_hex(8))
     try:
         yield unfinished
-        unfinished.replace(target)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_path(target: Path) -> Iterator[Path]:
+    """Yield a path to write to, and rename it to `target` if the block succeeds."""
+    with unfinished_path(target.parent) as unfinished:
+        yield unfinished
+        unfinished.replace(target)
 
 
 def write_atomically(target: Path, content: str | bytes) -> None:

@@ -82,7 +82,8 @@ def build_dataset(
 ) -> Dataset:
     """Features come through the store. Copies of one file count as one video, with the labels of both."""
     plan = plan_dataset(options)
-    return build_planned(plan, options, extract_videos(plan.videos, options, on_progress), name)
+    extraction = extract_videos(plan.videos, options, on_progress)
+    return build_planned(replace(plan, notes=plan.notes + extraction.notes), options, extraction.errors, name)
 
 
 def build_planned(

@@ -15,7 +15,7 @@ from vidsum_core.base.text import natural_order, some_of
 from vidsum_core.datasets.annotations import TVSUM_HIGHEST, TVSUM_LOWEST, Annotation, read_annotations
 from vidsum_core.datasets.building import analysed_video
 from vidsum_core.datasets.completion import completed, shots_of
-from vidsum_core.datasets.extraction import extract_videos
+from vidsum_core.datasets.extraction import Extraction, extract_videos
 from vidsum_core.datasets.hdf5 import checked_shots, read_dataset
 from vidsum_core.datasets.options import ImportOptions
 from vidsum_core.datasets.table import read_text
@@ -30,7 +30,7 @@ def import_dataset(options: ImportOptions, on_progress: Callable[[str], None] = 
     annotations = read_annotations(options.annotations)
     known = _read_like(options.like, options.space) if options.like else ()
     files = _files_for(annotations, options.videos) if options.videos else {}
-    errors = extract_videos(list(files.values()), options, on_progress) if files else {}
+    extraction = extract_videos(list(files.values()), options, on_progress) if files else Extraction({})
     videos, failures = [], []
     for number, annotation in enumerate(annotations, 1):
         key = f"video_{number}"
@@ -39,7 +39,9 @@ def import_dataset(options: ImportOptions, on_progress: Callable[[str], None] = 
             video = like or _bare(annotation, key)
         else:
             try:
-                video = _extracted(annotation, key, like, files.get(annotation.name), options, errors)
+                video = _extracted(
+                    annotation, key, like, files.get(annotation.name), options, extraction.errors
+                )
             except UnreadableVideoError as error:
                 failures.append(f"{annotation.name}: {error}")
                 continue
@@ -48,7 +50,7 @@ def import_dataset(options: ImportOptions, on_progress: Callable[[str], None] = 
         raise VidsumError(f"none of the videos could be read: {some_of(failures)}")
     if len({video.key for video in videos}) < len(videos):
         raise VidsumError(f"several annotations match one video of {options.like}: give each its own name")
-    notes = []
+    notes = list(extraction.notes)
     if not options.videos and not known:
         notes.append(
             "Without --videos or --like there are no features, and the shots are plain 2-second ones."

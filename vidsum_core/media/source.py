@@ -1,16 +1,20 @@
 """A source file, on disk or behind an fsspec URL. Sources are only ever read."""
 
 import os
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, Self, cast
 
 import xxhash
 
 from vidsum_core.base.errors import TransientError, VidsumError
 from vidsum_core.base.heartbeat import beat
-from vidsum_core.base.urls import escaped, is_url, without_credentials
+from vidsum_core.base.urls import escaped, is_url, public_url, without_credentials
 
 _VERSION_FIELDS = (
     "ETag",
@@ -24,6 +28,8 @@ _VERSION_FIELDS = (
 )
 _READ_BYTES = 4 << 20
 _SETTLING_SECONDS = 1.0
+_SILENCE_SECONDS = 15  # as long as s3fs waits
+_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afp", "webdav", "9p", "ceph", "lustre", "fuse.")
 
 
 def remote_files(url: str) -> tuple[Any, str]:
@@ -31,7 +37,7 @@ def remote_files(url: str) -> tuple[Any, str]:
     try:
         import fsspec
 
-        files, path = fsspec.url_to_fs(url)
+        files, path = fsspec.url_to_fs(url, **_http_options() if _is_http(url) else {})
     except (ImportError, ValueError) as error:
         raise VidsumError(
             without_credentials(
@@ -39,6 +45,26 @@ def remote_files(url: str) -> tuple[Any, str]:
             )
         ) from None
     return files, path
+
+
+def _is_http(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def _http_options() -> dict[str, Any]:
+    from aiohttp import ClientTimeout
+
+    # The library's own limit is on a whole request: too long for a dead server, too short for a download.
+    timeout = ClientTimeout(total=None, sock_connect=_SILENCE_SECONDS, sock_read=_SILENCE_SECONDS)
+    return {"client_kwargs": {"timeout": timeout}}
+
+
+def _serves_ranges(url: str) -> bool:
+    """A decoder seeks, which takes a server that tells a file's length and sends any part of it."""
+    files = remote_files(url)[0]
+    with files.open(url, "rb", block_size=0, headers={"Range": "bytes=0-0"}) as file:
+        file.read(1)
+        return bool(file.size and file.r.status == HTTPStatus.PARTIAL_CONTENT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,14 +105,20 @@ class SourceFile:
             return escaped(self.path)
         files, root = remote_files(self.under_url)
         if is_url(self.path) or not self.path.startswith(root):
-            return without_credentials(files.unstrip_protocol(self.path))
+            return public_url(files.unstrip_protocol(self.path))
         return without_credentials(self.under_url).rstrip("/") + self.path.removeprefix(root.rstrip("/"))
 
     def open(self) -> BinaryIO:
         if self.under_url is None:
             return Path(self.path).open("rb")
-        remote: BinaryIO = remote_files(self.under_url)[0].open(self.path, "rb", block_size=_READ_BYTES)
-        return remote
+        if not _is_http(self.under_url) or _serves_ranges(self.path):
+            return self._open_remote(_READ_BYTES)
+        with ExitStack() as unless_whole:
+            copy = unless_whole.enter_context(tempfile.TemporaryFile())
+            copy.writelines(self._blocks())
+            copy.seek(0)
+            unless_whole.pop_all()
+        return cast(BinaryIO, copy)
 
     def stamp(self) -> Stamp:
         if self.under_url is None:
@@ -107,11 +139,34 @@ class SourceFile:
 
     def content_hash(self) -> str:
         digest = xxhash.xxh3_128()
-        with self.open() as file:
-            while block := file.read(_READ_BYTES):
-                digest.update(block)
-                beat()
+        for block in self._blocks():
+            digest.update(block)
         return digest.hexdigest()
+
+    def is_on_network(self) -> bool:
+        import psutil
+
+        mounts = [
+            mount
+            for mount in psutil.disk_partitions(all=True)
+            if Path(self.path).is_relative_to(mount.mountpoint)
+        ]
+        innermost = sorted(mounts, key=lambda mount: len(mount.mountpoint))[-1:]
+        return bool(self.under_url) or any(
+            mount.fstype.startswith(_NETWORK_FILE_SYSTEMS) for mount in innermost
+        )
+
+    def _blocks(self) -> Iterator[bytes]:
+        """From start to end, which any web server can do."""
+        is_http = self.under_url and _is_http(self.under_url)
+        with self._open_remote(block_size=0) if is_http else self.open() as file:
+            while block := file.read(_READ_BYTES):
+                beat()
+                yield block
+
+    def _open_remote(self, block_size: int) -> BinaryIO:
+        remote: BinaryIO = remote_files(str(self.under_url))[0].open(self.path, "rb", block_size=block_size)
+        return remote
 
 
 @dataclass(frozen=True, slots=True)

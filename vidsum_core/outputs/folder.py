@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vidsum_core.analysis.tracks import Tracks
-from vidsum_core.base.atomic import atomic_path, write_atomically
+from vidsum_core.base.atomic import unfinished_path
+from vidsum_core.base.errors import TransientError
 from vidsum_core.base.heartbeat import beat, pause
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.text import precise_clock
@@ -16,12 +17,16 @@ from vidsum_core.outputs.copy import copy_edit, copy_suffix
 from vidsum_core.outputs.encode import encode_edit
 from vidsum_core.outputs.exports.files import export_files
 from vidsum_core.outputs.pages.video_page import report_files
-from vidsum_core.outputs.record import SUMMARY_NAME, Record, read_record
+from vidsum_core.outputs.record import (
+    KEYFRAME_PREFIX,
+    SUMMARY_NAME,
+    VIDEO_NAMES,
+    Record,
+    is_made_again,
+    read_record,
+)
 from vidsum_core.outputs.stills import decoded_stills, still_seconds, storyboard_stills
 from vidsum_core.settings import SummaryOptions
-
-_VIDEO_NAMES = ("summary.mp4", "summary.mkv")
-_KEYFRAME_PREFIX = "keyframe-"
 
 
 @dataclass(frozen=True)
@@ -39,20 +44,20 @@ class SummaryFolder:
             self.out / self.name,
             self._record(tracks),
         )
-        spans = [(part.start_seconds, part.end_seconds) for part in edit.parts]
-        key = key_of(tracks.entry.content, spans, options.lossless)
+        if record.has_results and record.content not in (None, tracks.entry.content):
+            raise TransientError("the file was replaced during the run: run again")
+        key = key_of(tracks.entry.content, _spans(edit), options.lossless)
         is_same = (record.render_key, record.method) == (key, method)
-        kept = [name for name in _rendered(record) if is_same and record.are_whole(folder, [name])]
-        written: list[str] = []
-        with ExitStack() as renames:
+        kept = [name for name in _rendered(record) if is_same and record.are_present(folder, [name])]
+        written: dict[str, Path] = {}
+        with ExitStack() as stack:
 
             def unfinished(name: str) -> Path:
-                record.check_free(folder, [name])
-                written.append(name)
-                return renames.enter_context(atomic_path(folder / name))
+                written[name] = stack.enter_context(unfinished_path(folder))
+                return written[name]
 
             stamp = source.stamp()
-            if options.video and set(kept).isdisjoint(_VIDEO_NAMES):
+            if options.video and set(kept).isdisjoint(VIDEO_NAMES):
                 if options.lossless:
                     copy_edit(edit, unfinished("summary" + copy_suffix(source)))
                 else:
@@ -63,12 +68,12 @@ class SummaryFolder:
                     unfinished(_keyframe_name(still.time_seconds)).write_bytes(still.jpeg)
             source.check_unchanged(stamp)
             # The earlier results were whole until here, whatever went wrong.
-            record.reopen(folder, tracks.entry.content)
-            record.remove(folder, [name for name in _rendered(record) if name not in kept])
+            record.reopen(folder, tracks.entry.content, stamp.size_bytes)
+            stale = [name for name in _rendered(record) if name not in kept]
+            record.retire(folder, [name for name in stale if not is_made_again(name, options)])
+            record.discard(folder, stale)
             record.render_key, record.method = key, method
-            record.reserve(folder, written)
-        record.note_sizes(folder, written)
-        record.write(folder)
+            record.place(folder, written)
 
     def report(self, edit: Edit, tracks: Tracks, scores: Scores, summary: Summary, title: str) -> None:
         """Write the page, the storyboard and the exports, and summary.json last."""
@@ -85,24 +90,28 @@ class SummaryFolder:
             analysis.features.times_seconds,
             scores,
             stills,
-            next((name for name in _VIDEO_NAMES if name in record.files), None),
+            next((name for name in VIDEO_NAMES if name in record.files), None),
             list(files),
         )
         files[SUMMARY_NAME] = summary.model_dump_json(indent=1).encode()
-        record.remove(folder, list(record.files.keys() - {*files, *_rendered(record)}))
-        record.reserve(folder, list(files))
-        for name, content in files.items():
-            write_atomically(folder / name, content)
-        record.note_sizes(folder, list(files))
-        record.write(folder)
+        # An export that was not asked for this time stays for as long as it is true.
+        key = key_of(summary.source, _spans(edit))
+        if key != record.report_key:
+            record.retire(folder, record.files.keys() - {*files, *_rendered(record)})
+        record.report_key = key
+        record.put(folder, files)
 
     def _record(self, tracks: Tracks) -> Record:
         return read_record(self.out / self.name) or Record(source=str(tracks.source))
 
 
+def _spans(edit: Edit) -> list[tuple[float, float]]:
+    return [(part.start_seconds, part.end_seconds) for part in edit.parts]
+
+
 def _rendered(record: Record) -> list[str]:
-    return [name for name in record.files if name in _VIDEO_NAMES or name.startswith(_KEYFRAME_PREFIX)]
+    return [name for name in record.files if name in VIDEO_NAMES or name.startswith(KEYFRAME_PREFIX)]
 
 
 def _keyframe_name(seconds: float) -> str:
-    return _KEYFRAME_PREFIX + "{}h{}m{}s.jpg".format(*precise_clock(seconds))
+    return KEYFRAME_PREFIX + "{}h{}m{}s.jpg".format(*precise_clock(seconds))

@@ -14,9 +14,16 @@ _MOST_LOSSES = 8
 
 class Backlog:
     def __init__(self, jobs: Iterable[Job]) -> None:
-        # Long videos go first, so that none is left to run alone at the end.
-        self._waiting = deque(sorted(jobs, key=weight, reverse=True))
+        self._waiting = deque[Job]()
         self._losses = Counter[str]()
+        self._is_open = True
+        self.add(jobs)
+
+    def add(self, jobs: Iterable[Job]) -> None:
+        """Hashing goes first, since other work waits for it. Then long videos, so that none runs alone at the end."""
+        if self._is_open:
+            waiting = [*self._waiting, *jobs]
+            self._waiting = deque(sorted(waiting, key=lambda job: (not job.is_unidentified, -weight(job))))
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -39,6 +46,7 @@ class Backlog:
 
     def clear(self) -> None:
         self._waiting.clear()
+        self._is_open = False
 
 
 def weight(job: Job) -> int:

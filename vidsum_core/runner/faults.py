@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from vidsum_core.base.atomic import write_atomically
 from vidsum_core.base.errors import TransientError, UnreadableVideoError, VidsumError
 from vidsum_core.base.heartbeat import beat, locked
 from vidsum_core.base.urls import escaped, without_credentials
@@ -78,7 +77,7 @@ def failure(job: Job, error: VidsumError) -> Outcome:
         error=str(error),
         model=job.setup.model.label,
     )
-    if job.setup.out is not None:
+    if job.setup.out is not None and not job.is_unidentified:
         with suppress(OSError, VidsumError), locked(job.path / LOCK_NAME):
             _record_failure(job, row, lasting=isinstance(error, UnreadableVideoError))
     return Outcome(row, stops_run=isinstance(error, DiskFullError))
@@ -86,14 +85,14 @@ def failure(job: Job, error: VidsumError) -> Outcome:
 
 def _record_failure(job: Job, row: Row, lasting: bool) -> None:
     record = job.record()
-    if record.source != job.video.source:
+    if not record.belongs_to(job.video.source):
         return
     sweep(job.path)
-    content = job.setup.store.known_content(job.video.file, job.video.stamp)
-    if content not in (None, record.content):  # what is there shows a file that is no more
-        record.remove(job.path, list(record.files))
-        record.content = record.render_key = None
+    if not record.has_results:
+        record.content = job.setup.store.known_content(job.video.file, job.video.stamp)
+        record.size_bytes = job.video.stamp.size_bytes
+    if record.row and record.row.status != "failed":
+        record.row_before_failure = record.row
     record.stamp, record.row, record.settings_key = job.video.stamp, row, None
     record.failure_key = job.setup.failure_key if lasting else None
-    record.reserve(job.path, [ERROR_NAME])
-    write_atomically(job.path / ERROR_NAME, f"{row.path}\n{row.error}\n")
+    record.put(job.path, {ERROR_NAME: f"{row.path}\n{row.error}\n".encode()})

@@ -5,6 +5,7 @@ handler had to say. So the video that was running takes the blame, and not one t
 """
 
 import faulthandler
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from vidsum_core.base.errors import UnreadableVideoError
+from vidsum_core.base.errors import UnreadableVideoError, VidsumError
 from vidsum_core.base.heartbeat import watched_by
 from vidsum_core.base.keys import key_of
 from vidsum_core.job import Job, Outcome
@@ -23,6 +24,7 @@ from vidsum_core.runner.progress import VideoProgress
 _STARTED = "started\n"
 # The first death may have been somebody else's doing.
 _DEATHS_TO_BLAME = 2
+_IN_PLAIN_READ = re.compile(r" in (stamp|content_hash)$", re.MULTILINE)  # a line of a traceback
 _BEAT_SECONDS = 0.25
 _one_video_at_a_time = threading.Lock()
 
@@ -39,7 +41,7 @@ class Guard:
                 with note_path.open("a+", errors="replace") as note:
                     note.seek(0)
                     if (earlier := note.read()).count(_STARTED) >= _DEATHS_TO_BLAME:
-                        return failure(job, UnreadableVideoError(self._cause(earlier)))
+                        return failure(job, self._cause(earlier, job))
                     note.write(_STARTED)
                     note.flush()
                     with watched_by(_Watchdog(note, progress, self.stall_seconds)):
@@ -57,12 +59,17 @@ class Guard:
     def _note_path(self, job: Job) -> Path:
         return self.notes / f"{key_of(job.video.source)}.note"
 
-    def _cause(self, note: str) -> str:
-        if "Timeout (" in note:
-            return f"the decoder hung, with no progress for {self.stall_seconds:g} s: the file may be damaged"
-        if "Fatal Python error" in note:
-            return "the file crashed the decoder, and is probably damaged"
-        return "its worker was killed twice, probably for lack of memory: use fewer --workers"
+    def _cause(self, note: str, job: Job) -> VidsumError:
+        """The file is blamed, and so skipped from now on, only if nothing else explains both deaths."""
+        hangs, crashes = note.count("Timeout ("), note.count("Fatal Python error")
+        silence = f"with no progress for {self.stall_seconds:g} s"
+        if hangs + crashes < _DEATHS_TO_BLAME:
+            return VidsumError("its worker was killed, probably for lack of memory: use fewer --workers")
+        if not hangs:
+            return UnreadableVideoError("the file crashed the decoder, and is probably damaged")
+        if _IN_PLAIN_READ.search(note) or job.video.file.is_on_network():
+            return VidsumError(f"reading hung, {silence}: check the network or the drive, and run again")
+        return UnreadableVideoError(f"the decoder hung, {silence}: the file may be damaged")
 
 
 class _Watchdog:

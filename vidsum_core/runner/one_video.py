@@ -4,6 +4,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.archive.manifest import read_manifest
 from vidsum_core.archive.plan import plan_archive
@@ -43,8 +45,15 @@ def summarize(
         raise VidsumError(failed[0].error)
     for note in run.notes():
         warnings.warn(note, stacklevel=2)
-    name = next(name for name, row in read_manifest(folder).items() if row.path == video.source)
-    return Summary.read(folder / name / SUMMARY_NAME)
+    name = next(
+        name
+        for name, row in read_manifest(folder).items()
+        if row.path == video.source and not row.source_gone
+    )
+    try:
+        return Summary.read(folder / name / SUMMARY_NAME)
+    except ValidationError:
+        raise VidsumError(f"{folder / name / SUMMARY_NAME} is spoilt: delete it, and run again") from None
 
 
 def _one_video(path: str | Path) -> FoundVideo:

@@ -11,13 +11,14 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from vidsum_core.archive.folders import claim_folder
+from vidsum_core.archive.folders import claim_folder, match_folders
 from vidsum_core.archive.manifest import update_manifest
 from vidsum_core.archive.plan import Plan
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.base.text import counted, some_of
 from vidsum_core.job import Job, Outcome
-from vidsum_core.outputs.record import Row
+from vidsum_core.outputs.record import Row, note_new_times
 from vidsum_core.runner.backlog import Backlog, weight
 from vidsum_core.runner.faults import explain, failure
 from vidsum_core.runner.guard import Guard
@@ -75,20 +76,42 @@ class Run:
         self.on_outcome: list[Callable[[Outcome], None]] = []
         self._stall_seconds, self._backlog = stall_seconds, Backlog(plan.jobs)
         self._flush_at = time.monotonic() + _MANIFEST_SECONDS
-        self._touched: dict[str, Row | None] = dict.fromkeys(plan.unlisted)
+        self._touched: dict[str, Row | None] = dict(plan.unlisted)
         self._total_bytes = self._left_bytes = sum(map(weight, plan.jobs))
         self._share = 0.0
+        self._unidentified = sum(job.is_unidentified for job in plan.jobs)
+        self._identified: list[tuple[Job, str]] = []  # with their contents
+        self._set_aside: list[str] = []  # files
+        self._replaced: list[str] = []  # folders
 
     def notes(self) -> list[str]:
         """What the user should know, besides the tally."""
         count = self.tally.outdated
         kept = f"{count:,} {'summary is' if count == 1 else 'summaries are'} by an earlier method of vidsum"
-        return [*dict.fromkeys(self.plan.notices), *[f"{kept}: --redo chooses again"] * (count > 0)]
+        lists = {
+            "other footage has taken the name of {}, so the earlier results are now in": (
+                "video",
+                self._replaced,
+            ),
+            "you have changed {}, which vidsum leaves alone": ("file", self.plan.edited),
+            "{} edited by you, or not made again by this run, had to make way": ("file", self._set_aside),
+        }
+        return [
+            *[
+                f"{text.format(counted(len(names), noun))}: {some_of(names)}"
+                for text, (noun, names) in lists.items()
+                if names
+            ],
+            *[f"{kept}: --redo chooses again"] * (count > 0),
+            *dict.fromkeys(self.plan.notices),
+        ]
 
     def work(self, start_workers: Callable[[Plan], AbstractContextManager[Workers]]) -> Tally:
         """Workers are started only if there is work. The manifest is written however the run ends."""
         self.check_writable()
         try:
+            for folder in self.plan.copied:
+                note_new_times(folder)
             if self.plan.jobs:
                 with start_workers(self.plan) as workers:
                     self._hand_out(workers)
@@ -133,7 +156,7 @@ class Run:
     def _write_manifest(self) -> None:
         if self._touched and self.plan.setup.out is not None:
             try:
-                update_manifest(self.plan.setup.out, self._touched)
+                self._set_aside += update_manifest(self.plan.setup.out, self._touched)
             except OSError as error:
                 raise explain(error) from None
             self._touched.clear()
@@ -150,7 +173,7 @@ class Run:
         batch = []
         for job in self._backlog.take(workers.count):
             try:
-                batch.append(self._ready(job, workers))
+                batch.append(job if job.is_unidentified else self._ready(job, workers))
             except OSError as error:
                 self._settle(job, failure(job, explain(error)))
         return batch
@@ -172,10 +195,33 @@ class Run:
         self._touched[folder] = None
         return replace(job, folder=folder, thread_budget=ThreadBudget(threads))
 
+    def _identify(self, job: Job, row: Row) -> None:
+        """Folders are matched once every hash is known, since two videos may have swapped names."""
+        job, out = replace(job, is_unidentified=False), job.setup.out
+        assert out is not None
+        if row.content:
+            self._identified.append((job, row.content))
+        else:
+            with suppress(OSError):
+                job = replace(job, folder=claim_folder(out, job.video, job.folder))
+            self._settle(job, failure(job, VidsumError(row.error)))
+        self._unidentified -= 1
+        if not self._unidentified:
+            matched = match_folders(out, self._identified, self.plan.orphans)
+            self._touched |= dict.fromkeys(matched.touched)
+            self._replaced += matched.replaced
+            self._backlog.add(matched.jobs)
+            for unplaced, error in matched.errors:
+                self._settle(unplaced, failure(unplaced, explain(error)))
+
     def _settle(self, job: Job, outcome: Outcome) -> None:
+        if job.is_unidentified:
+            self._identify(job, outcome.row)
+            return
         tally, row = self.tally, outcome.row
         self._left_bytes -= weight(job)
         self._touched[job.folder] = row if row.status == "failed" else None
+        self._set_aside += [f"{job.folder}/{name}" for name in outcome.set_aside]
         tally.not_tried -= 1
         tally.outdated += outcome.is_outdated
         if row.status == "failed":
@@ -193,7 +239,9 @@ class Run:
             listener(outcome)
 
     def _report_progress(self, guard: Guard, running: list[Job]) -> None:
-        under_way = sum(guard.progress(job).share() * weight(job) for job in running)
+        under_way = sum(
+            guard.progress(job).share() * weight(job) for job in running if not job.is_unidentified
+        )
         # A file that is being rewritten reads as no progress, and so does a video that starts again.
         self._share = max(self._share, 1 - (self._left_bytes - under_way) / self._total_bytes)
         for listener in self.on_progress:

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
+
+from pydantic import ValidationError
 
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.editing.summary import Summary
 from vidsum_core.job import METHOD, Job, Outcome
 from vidsum_core.media.source import Stamp
+from vidsum_core.outputs.ledger import SET_ASIDE
 from vidsum_core.outputs.record import LOCK_NAME, SUMMARY_NAME, Record, Row, sweep
 from vidsum_core.pipeline import RunStage, StageName, analyse, summarize_video
 from vidsum_core.runner.faults import explain, explained, failure, with_retries
@@ -33,11 +37,24 @@ def work_on(job: Job, stage: RunStage | None = None) -> Outcome:
         if job.setup.out is None:
             with_retries(lambda: TimedStages(stage)("analyse", lambda: analyse(job)))
             return Outcome(Row(path=job.video.source, folder="", status="ok"))
+        if job.is_unidentified:
+            content = with_retries(lambda: explained(lambda: _content(job)))
+            return Outcome(Row(path=job.video.source, folder="", status="ok", content=content))
         with locked(job.path / LOCK_NAME):  # another run may be at this video
             sweep(job.path)
-            return with_retries(lambda: explained(lambda: _summarized(job, TimedStages(stage))))
+            before = _set_aside(job)
+            outcome = with_retries(lambda: explained(lambda: _summarized(job, TimedStages(stage))))
+            return replace(outcome, set_aside=tuple(sorted(_set_aside(job) - before)))
     except Exception as error:
         return failure(job, explain(error))
+
+
+def _content(job: Job) -> str:
+    return job.setup.store.content_of(job.video.file, job.video.file.stamp())
+
+
+def _set_aside(job: Job) -> set[str]:
+    return {path.name for path in job.path.iterdir() if SET_ASIDE.fullmatch(path.name)}
 
 
 def _summarized(job: Job, stages: TimedStages) -> Outcome:
@@ -66,7 +83,9 @@ def _earlier_summary(job: Job, record: Record, stamp: Stamp) -> Summary | None:
         record.method < METHOD
         and not setup.options.redo
         and setup.has_settings_of(record)
-        and record.are_whole(job.path, [SUMMARY_NAME])
+        and record.are_present(job.path, [SUMMARY_NAME])
         and record.content == setup.store.content_of(job.video.file, stamp)
     )
-    return Summary.read(job.path / SUMMARY_NAME) if is_kept else None
+    with suppress(ValidationError):  # the user has spoilt it
+        return Summary.read(job.path / SUMMARY_NAME) if is_kept else None
+    return None

@@ -9,6 +9,7 @@ from PIL import Image
 
 from tests.outputs.exports.samples import edit_of, info_of
 from vidsum_core.outputs.exports.files import export_files
+from vidsum_core.outputs.pages.archive_page import archive_files
 from vidsum_core.outputs.pages.video_page import report_files
 from vidsum_core.outputs.record import Row
 from vidsum_core.store.stills import Still
@@ -55,6 +56,11 @@ def write_video_folder(out, folder, summary, has_video=True):
         write_clip(out / folder / "summary.mp4", parts)
     lengths = {"duration_seconds": summary.duration_seconds, "summary_seconds": summary.summary_seconds}
     return Row(path=summary.source, folder=folder, status=summary.status, error=summary.problem, **lengths)
+
+
+def write_archive_page(out, rows):
+    for name, content in archive_files(rows).items():
+        (out / name).write_bytes(content)
 
 
 def page_data(page):

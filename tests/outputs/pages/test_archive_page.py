@@ -5,13 +5,17 @@ import sys
 import pytest
 
 from tests.outputs.pages.pages import page_data
-from vidsum_core.outputs.pages.archive_page import archive_page
+from vidsum_core.outputs.pages.archive_page import archive_files
 from vidsum_core.outputs.record import Row
 
 
 def row(folder, seconds=60, **changes):
     lengths = {"duration_seconds": seconds, "summary_seconds": seconds / 10}
     return Row(**{"path": f"/videos/{folder}", "folder": folder, "status": "ok", **lengths} | changes)
+
+
+def archive_page(rows):
+    return archive_files(rows)["index.html"].decode()
 
 
 def heading(page):

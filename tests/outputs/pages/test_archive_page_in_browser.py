@@ -3,8 +3,7 @@ from playwright.sync_api import expect
 
 from tests.outputs.exports.samples import summary_of
 from tests.outputs.pages.browsing import is_wider_than_the_screen, save_marks
-from tests.outputs.pages.pages import write_video_folder
-from vidsum_core.outputs.pages.archive_page import archive_page
+from tests.outputs.pages.pages import write_archive_page, write_video_folder
 from vidsum_core.outputs.record import Row
 
 pytestmark = pytest.mark.slow
@@ -26,7 +25,7 @@ STORAGE_PER_FILE = """if (location.protocol === "file:") {
 
 
 def write_index(out, rows):
-    (out / "index.html").write_text(archive_page(rows), encoding="utf-8")
+    write_archive_page(out, rows)
     return (out / "index.html").as_uri()
 
 
@@ -112,3 +111,32 @@ def test_marks_that_miss_the_archives_page_are_announced_and_sent_later(page, tm
     page.wait_for_function("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
     page.goto(index)
     expect(page.locator("#save")).to_have_text("Save 1 mark of 1 video")
+
+
+def test_videos_sort_by_activity_and_those_where_nothing_happens_can_be_hidden(page, tmp_path):
+    measured = {"empty": (0, 0), "fox": (3, 0), "old": (None, None), "party": (15, 4), "talk": (0, 18)}
+    rows = [
+        row.model_copy(
+            update=dict(zip(("active_seconds", "speech_seconds"), measured[row.folder], strict=True))
+        )
+        for row in write_videos(tmp_path, *measured)
+    ]
+    page.goto(write_index(tmp_path, rows))
+    page.get_by_label("Sort").select_option("active")
+    expect(page.locator(".card h2")).to_have_text(["party", "fox", "empty", "talk", "old"])
+    page.get_by_role("button", name="Hide 1 where nothing happens").click()
+    page.reload()
+    expect(page.locator(".card h2")).to_have_text(["party", "fox", "talk", "old"])
+
+
+def test_a_gone_source_and_a_copy_say_so(page, tmp_path):
+    original, copy, gone = write_videos(tmp_path, "a.mp4", "b.mp4", "c.mp4")
+    copy, gone = (
+        copy.model_copy(update={"duplicate_of": original.path}),
+        gone.model_copy(update={"source_gone": True}),
+    )
+    page.goto(write_index(tmp_path, [original, copy, gone]))
+    expect(page.locator(".card .remark")).to_have_text(["", "Copy of a.mp4", ""])
+    page.get_by_role("button", name="Source gone").click()
+    expect(page.locator(".card h2")).to_have_text(["c.mp4"])
+    expect(page.locator(".card .badge")).to_have_text(["Source gone"])

@@ -39,7 +39,7 @@ def test_no_text_of_the_users_becomes_markup():
     summary = summary_of(source=f"/{text}", model=text, status="partial", problem=text, settings={text: text})
     page = page_of(summary, text)
     assert "<img src=x" not in page
-    assert page_data(page)["source"] == f"/{text}"
+    assert page_data(page)["source"] == text
 
 
 def test_the_curve_peaks_where_the_scores_do():
@@ -61,7 +61,7 @@ def test_the_poster_is_from_the_best_part():
 
 
 def test_a_summary_of_no_parts_still_has_a_page():
-    assert list(files_of(summary_of([]))) == ["index.html"]
+    assert list(files_of(summary_of([]))) == [".vidsum-paths.js", "index.html"]
 
 
 @pytest.mark.parametrize("size", [(480, 270), (480, 853), (480, 199)])

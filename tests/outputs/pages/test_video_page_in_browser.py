@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 
 from tests.outputs.exports.samples import summary_of
 from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen, save_marks, shown
-from tests.outputs.pages.pages import write_clip, write_video_folder
-from vidsum_core.outputs.pages.archive_page import archive_page
+from tests.outputs.pages.pages import write_archive_page, write_clip, write_video_folder
+from vidsum_core.editing.summary import Span
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ def visit(page, tmp_path, source):
     def visit(has_video=True, **changes):
         out = tmp_path / "out"
         row = write_video_folder(out, "rome.mp4", summary_of(**{"source": source} | changes), has_video)
-        (out / "index.html").write_text(archive_page([row]), encoding="utf-8")
+        write_archive_page(out, [row])
         page.goto((out / "rome.mp4/index.html").as_uri())
 
     return visit
@@ -116,3 +116,26 @@ def test_ten_hours_zoom_down_to_single_shots_on_a_phone(page, visit):
     expect(page.locator("#shot-name")).to_have_text("Shot 6,000 of 6,000")
     expect(page.locator("#playhead")).to_be_visible()
     assert not is_wider_than_the_screen(page)
+
+
+def test_an_event_plays_from_its_start(page, visit):
+    visit(events=[Span(start_seconds=start, end_seconds=start + 1.5, score=1) for start in (2.5, 7, 11)])
+    expect(page.locator("#events button")).to_have_text([f"0:{start:02} 1.5 seconds" for start in (2, 7, 11)])
+    page.evaluate("player.playbackRate = player.defaultPlaybackRate = 0.1")
+    for time, file, seconds in [("0:11", "summary.mp4", 3), ("0:07", "rome.mp4", 7)]:
+        page.locator("#events").get_by_role("button", name=time).click()
+        page.wait_for_function("!player.paused")
+        assert shown(page) == (file, pytest.approx(seconds, abs=0.4))
+
+
+def test_a_published_page_plays_its_summary_and_asks_for_no_paths(page, visit, tmp_path, complaints):
+    visit()
+    page.route(
+        "https://example.test/**",
+        lambda route: route.fulfill(path=tmp_path / "out" / route.request.url.split("/", 3)[3]),
+    )
+    page.goto("https://example.test/rome.mp4/index.html")
+    assert shown(page) == ("summary.mp4", 0)
+    assert str(tmp_path) not in page.content()
+    assert {url.rpartition("/")[2] for url in complaints} == {"index.html", "summary.mp4"}
+    complaints.clear()

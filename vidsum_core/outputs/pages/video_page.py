@@ -13,8 +13,10 @@ from vidsum_core.base.text import clock, counted, printable
 from vidsum_core.base.urls import source_url
 from vidsum_core.editing.summary import Span, Summary
 from vidsum_core.media.info import VideoInfo
+from vidsum_core.outputs.pages.private_paths import paths_script, without_folders
 from vidsum_core.outputs.pages.storyboard import storyboard_jpeg
 from vidsum_core.outputs.pages.templating import fill
+from vidsum_core.outputs.record import PATHS_NAME
 from vidsum_core.store.stills import Still
 
 _CURVE_POINTS_A_SECOND = 2
@@ -43,7 +45,7 @@ def report_files(
     video_file: str | None,
     downloads: Sequence[str],
 ) -> dict[str, bytes]:
-    """The content of index.html, storyboard.jpg and poster.jpg, by file name.
+    """The content of the page, its paths, storyboard.jpg and poster.jpg, by file name.
 
     `name` is the video's path under its source folder, and `folder` that of its results under the
     output folder. `stills` are in time order. `video_file`, if there is one, and the exports in
@@ -57,19 +59,20 @@ def report_files(
         summary=summary,
         info=info,
         path=path,
+        model=without_folders(summary.model),
+        problem=without_folders(summary.problem or "", summary.source),
         archive_url="../" * len(PurePosixPath(folder).parts) + "index.html",
         video_file=video_file,
         stills=[(still.time_seconds, base64.b64encode(still.jpeg).decode()) for still in stills],
         downloads={file: _DOWNLOAD_KINDS.get(PurePosixPath(file).suffix, "") for file in linked},
         settings={
-            key: value if isinstance(value, str) else json.dumps(value)
+            key: without_folders(value if isinstance(value, str) else json.dumps(value))
             for key, value in summary.settings.items()
             if value is not None
         },
         data={
             "name": path.name,
-            "source": summary.source,
-            "sourceUrl": source_url(summary.source),
+            "source": str(path),
             "videoFile": video_file,
             "duration": summary.duration_seconds,
             "shots": _triples(summary.shots),
@@ -77,7 +80,8 @@ def report_files(
             "curve": _curve(times_seconds, scores, summary.duration_seconds),
         },
     )
-    return {**files, "index.html": page.encode()}
+    paths = paths_script({"source": summary.source, "sourceUrl": source_url(summary.source)})
+    return {**files, PATHS_NAME: paths, "index.html": page.encode()}
 
 
 def _pictures(summary: Summary, title: str, stills: Sequence[Still]) -> dict[str, bytes]:

@@ -6,8 +6,10 @@ const ORDERS = new Map([
   ["longest", (a, b) => b.duration - a.duration],
   ["shortest", (a, b) => (a.duration || Infinity) - (b.duration || Infinity) || 0],
   ["summary", (a, b) => b.summary - a.summary],
+  ["active", (a, b) => (b.active ?? -1) - (a.active ?? -1)],
   ["problems", (a, b) => SEVERITY[b.status] - SEVERITY[a.status]],
 ]);
+const KINDS = new Map([["marked", (video) => video.marks.length], ["gone", (video) => video.gone]]);
 const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);
 
@@ -36,7 +38,13 @@ function card(video) {
   part("h2").textContent = video.folder.slice(slash + 1);
   part(".place").textContent = video.folder.slice(0, Math.max(slash, 0));
   part(".error").textContent = video.error ?? "";
-  const badges = [{ partial: "Partial", failed: "Failed" }[video.status], video.marks.length && counted(video.marks.length, "mark")];
+  part(".remark").textContent = video.copyOf ? `Copy of ${video.copyOf}` : video.still ? "Nothing happens" : video.active ? `${clock(Math.ceil(video.active))} of activity` : "";
+  element.classList.toggle("gone", Boolean(video.gone));
+  const badges = [
+    { partial: "Partial", failed: "Failed" }[video.status],
+    video.gone && "Source gone",
+    video.marks.length && counted(video.marks.length, "mark"),
+  ];
   part(".badge").textContent = badges.filter(Boolean).join(" · ");
   if (video.status === "failed") {
     part("img").remove();
@@ -54,13 +62,15 @@ function card(video) {
   return element;
 }
 
-function showArchive({ roots, reasons, videos: rows }) {
-  const videos = rows.map(([folder, path, status, duration, summary, error, reason]) => ({
-    folder, path: typeof path === "number" ? roots[path] + folder : path, status, duration, summary, error, reason,
-  }));
+function showArchive({ roots, paths, reasons, videos: rows }) {
+  const pathsByFolder = new Map(paths);
+  const videos = rows.map(([folder, status, duration, summary, active, rare]) => {
+    const path = pathsByFolder.get(folder) ?? folder;
+    return { folder, path: typeof path === "number" ? roots[path] + folder : path, status, duration, summary, active, ...rare };
+  });
   const sorted = new Map();
   // The view lives in the address, so that Back from a video returns to it.
-  const view = { search: "", status: "", reason: "", sort: "", page: "" };
+  const view = { search: "", status: "", reason: "", sort: "", still: "", page: "" };
 
   function change(changes) {
     Object.assign(view, { page: "" }, changes);
@@ -72,9 +82,9 @@ function showArchive({ roots, reasons, videos: rows }) {
     const order = ORDERS.get(view.sort);
     if (!sorted.has(order)) sorted.set(order, order ? [...videos].sort(order) : videos);
     const words = folded(view.search).split(/\s+/).filter(Boolean);
-    const hasStatus = (video) => !view.status || (view.status === "marked" ? video.marks.length : video.status === view.status);
+    const hasStatus = (video) => !view.status || (KINDS.get(view.status)?.(video) ?? video.status === view.status);
     const hasWords = (video) => words.every((word) => (video.text ??= folded(`${video.folder} ${video.error ?? ""}`)).includes(word));
-    return sorted.get(order).filter((video) => hasStatus(video) && hasWords(video));
+    return sorted.get(order).filter((video) => hasStatus(video) && !(view.still && video.still) && hasWords(video));
   }
 
   function showReasons(found) {
@@ -114,6 +124,7 @@ function showArchive({ roots, reasons, videos: rows }) {
     $("previous").disabled = page === 1;
     $("next").disabled = page === pages;
     for (const button of $("statuses").children) press(button, button.value === view.status);
+    press($("still"), Boolean(view.still));
   }
 
   function markedVideos() {
@@ -148,6 +159,7 @@ function showArchive({ roots, reasons, videos: rows }) {
   $("search").oninput = () => change({ search: $("search").value, reason: "" });
   $("sort").onchange = () => change({ sort: $("sort").value });
   for (const button of $("statuses").children) button.onclick = () => change({ status: button.value, reason: "" });
+  $("still").onclick = () => change({ still: view.still ? "" : "hidden" });
   $("page").onchange = () => turnTo($("page").value);
   $("previous").onclick = () => turnTo($("page").valueAsNumber - 1);
   $("next").onclick = () => turnTo($("page").valueAsNumber + 1);
@@ -164,5 +176,5 @@ function showArchive({ roots, reasons, videos: rows }) {
 }
 
 store(ARCHIVE_KEY, true);
-if (location.hash !== COLLECT_HASH) showArchive(readData());
+if (location.hash !== COLLECT_HASH) showArchive(await readData());
 else if (location.protocol === "file:") collectMarks();

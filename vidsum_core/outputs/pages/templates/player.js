@@ -10,7 +10,7 @@ class Player {
     let join = 0;
     this.joins = this.parts.map(([start, end]) => [join, (join += end - start)]);
     // A remote source would need the network, and a page from a server may not open files.
-    this.canPlaySource = location.protocol === "file:" && data.sourceUrl.startsWith("file:");
+    this.canPlaySource = location.protocol === "file:" && Boolean(data.sourceUrl?.startsWith("file:"));
     this.canPlaySummary = Boolean(data.videoFile);
     this.view = this.wanted = "summary";
     video.addEventListener("error", () => this.giveUpFile());

@@ -1,4 +1,5 @@
-const data = readData();
+const data = await readData();
+$("source").textContent = data.source;
 const { shots, parts } = data;
 const shotAt = (seconds) => Math.max(lastStartedBy(shots, seconds + INTO_FRAME_SECONDS), 0);
 const stills = [...document.querySelectorAll(".still")].map((element) => {
@@ -104,6 +105,13 @@ for (const { element, seconds, part } of stills) {
     player.seek(seconds);
     $("screen").scrollIntoView({ block: "nearest" });
   });
+}
+for (const button of document.querySelectorAll("#events button")) {
+  button.onclick = () => {
+    player.seek(Number(button.value));
+    if (player.video.paused) player.playOrPause();
+    $("screen").scrollIntoView({ block: "nearest" });
+  };
 }
 offerMarks($("shot"), () => shots[shotIndex]);
 for (const button of $("views").children) button.onclick = () => player.choose(button.value);

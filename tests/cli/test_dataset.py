@@ -8,9 +8,12 @@ import pytest
 import yaml
 from scipy.io import savemat
 
+import vidsum_core
 from tests.datasets.made import FRAMES, SHOTS, field_file, field_video
+from tests.support.commands import wait_until, with_faults
 from vidsum.cli.main import main
 from vidsum_core.datasets.hdf5 import read_dataset
+from vidsum_core.runner.run import Run
 
 HEADER = "video,start,end,score,annotator\n"
 
@@ -169,3 +172,79 @@ def test_an_export_has_what_the_fields_code_reads(tmp_path, capsys, split_name):
         assert np.array_equal(group["change_points"], SHOTS)
     assert main(["dataset", "info", str(tmp_path / "made.h5"), "--splits", str(split_file)]) == 0
     assert "Every video is tested exactly once." in capsys.readouterr().out
+
+
+def ratings_from(tmp_path, archive, files):
+    """Of v1, at 0.5 s, 2.5 s and so on."""
+    for name, rows in files.items():
+        (tmp_path / "labels" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "labels" / name).write_text(HEADER + rows)
+    [video] = make(tmp_path, "build", archive, "--labels", tmp_path / "labels").videos
+    return video.ratings[0, 5::20].tolist()
+
+
+def test_a_file_of_only_ones_is_the_lowest_rating_unless_a_page_saved_it(archive, tmp_path):
+    files = {
+        "a.csv": "v1,0,2,5\nv1,2,4,3\n",
+        "b.csv": "v1,4,6,1\n",
+        "labels-2027-01-02T030405Z-all.csv": "v1,6,8,1\n",
+    }
+    assert ratings_from(tmp_path, archive, files)[:4] == [1, 0.5, 0, 1]
+
+
+def test_a_later_files_long_mark_beats_an_earlier_short_one(archive, tmp_path):
+    files = {"1.csv": "v1,2,4,keep\nv1,6,8,keep\n", "2.csv": "v1,0,1,keep\nv1,0,6,drop\n"}
+    assert ratings_from(tmp_path, archive, files)[:4] == [1, 0, 0, 1]
+
+
+def test_a_folder_of_labels_leaves_out_backups_and_vidsums_own_tables(archive, tmp_path):
+    vidsum_core.summarize(archive / "v2.mp4", out=tmp_path / "labels/out", video=False)
+    files = {"a.csv": "v1,0,2,1\nv1,2,4,0\n", ".ipynb_checkpoints/a-checkpoint.csv": "v3,0,2,1\n"}
+    assert (tmp_path / "labels/out/v2.mp4/summary.csv").exists()
+    assert ratings_from(tmp_path, archive, files)[:2] == [1, 0]
+
+
+def test_all_errors_of_a_file_come_in_one_round(archive, tmp_path, capsys):
+    rows = "v1,0,2,1,Ann,extra\nv9,soon,2,great\nv1,5,99,1\n" + "v2,3,2,1\n" * 12
+    build(tmp_path, archive, rows, status=2)
+    message = capsys.readouterr().err
+    for expected in (
+        "line 2: it has more",
+        "'soon'",
+        "'great'",
+        "no video 'v9'",
+        "line 4: 5 to 99 s",
+        "line 16: end",
+    ):
+        assert expected in message
+
+
+@pytest.mark.slow
+def test_a_full_disk_is_a_message_and_leaves_no_file(archive, tmp_path, commands):
+    make(tmp_path, "build", archive)  # fills the store
+    limited = ["sh", "-c", 'ulimit -f 40; exec "$@"', "sh"]
+    ended = commands.run(*limited, "vidsum", "dataset", "build", archive, "--out", tmp_path / "full/new.h5")
+    assert (ended.returncode, list((tmp_path / "full").iterdir())) == (2, [])
+    assert "make room" in ended.stderr
+
+
+@pytest.mark.slow
+def test_a_file_that_crashes_or_hangs_the_decoder_costs_only_itself(archive, tmp_path, home, commands):
+    source = shutil.copytree(archive, tmp_path / "videos")
+    (source / "v1.mp4").rename(source / "segfault.mp4"), (source / "v2.mp4").rename(source / "hang.mp4")
+    impatient = (
+        "import sys, vidsum_core.settings as settings; settings.STALL_SECONDS = 8\n"
+        "from vidsum.cli.main import main; sys.exit(main())"
+    )
+    words = ["dataset", "build", source, "--out", tmp_path / "made.h5"]
+    ended = commands.run("python", "-c", impatient, *words, env=with_faults(tmp_path / "faults"))
+    assert ended.returncode == 1, ended.stderr
+    assert "segfault.mp4: the file crashed" in ended.stderr and "hang.mp4: the decoder hung" in ended.stderr
+    assert [video.name for video in read_dataset(tmp_path / "made.h5").videos] == ["trips/v3.mp4"]
+    assert wait_until(lambda: not commands.alive(), 10)
+
+
+def test_the_notes_of_the_extraction_reach_the_user(archive, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Run, "notes", lambda _: ["the GPU is full"])
+    make(tmp_path, "build", archive)
+    assert "the GPU is full" in capsys.readouterr().err

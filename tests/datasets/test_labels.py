@@ -64,7 +64,7 @@ def test_a_bad_row_is_named_by_its_line(tmp_path, row, message):
 
 
 def test_bad_rows_are_named_together(tmp_path):
-    with pytest.raises(VidsumError, match=r"(?s)12 rows need correcting.*line 2:.*line 11:.*and 2 more"):
+    with pytest.raises(VidsumError, match=r"(?s)12 rows need correcting.*line 2:.*line 13:"):
         read(tmp_path, HEADER + "a.mp4,5,4,1\n" * 12)
 
 

@@ -38,3 +38,23 @@ def test_a_name_is_never_guessed(index, tmp_path):
     ):
         with pytest.raises(VidsumError, match=message):
             index.find(name)
+
+
+def test_a_deleted_videos_labels_go_to_no_other_of_its_name(tmp_path):
+    for name in ("archive/IMG_1.mp4", "archive/2020/IMG_2.mp4", "other/IMG_3.mp4"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    deleted = [
+        "2019/IMG_1.mp4",
+        f"{tmp_path}/archive/2019/IMG_1.mp4",
+        f"{tmp_path}/other/IMG_1.mp4",
+        "/old/2019/IMG_1.mp4",
+        "/older/2020/IMG_1.mp4",
+    ]
+    index = VideoIndex(
+        find_videos([tmp_path / "archive"]), [*deleted, "/old/IMG_1.mp4", "/old/2020/IMG_2.mp4"]
+    )
+    assert index.find("/old/IMG_1.mp4").name == "IMG_1.mp4"
+    for name in deleted:
+        with pytest.raises(VidsumError, match="the archive has no video"):
+            index.find(name)

@@ -106,6 +106,10 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
 
 
+def is_video(name: str) -> bool:
+    return not _is_hidden(name) and not _passed_over_as(name)
+
+
 def _passed_over_as(name: str) -> str | None:
     """The kind under which a file is counted, unless it is a video."""
     suffix = PurePosixPath(name).suffix.lower()
@@ -173,7 +177,7 @@ def _entries(folder: Path, result: Search) -> Iterator[os.DirEntry[str]]:
 def _is_stray(name: str) -> bool:
     """A video in a folder of results that is not one of them."""
     is_result = name in VIDEO_NAMES or (SET_ASIDE.fullmatch(name) and name.endswith(VIDEO_NAMES))
-    return not (is_result or _is_hidden(name) or _passed_over_as(name))
+    return is_video(name) and not is_result
 
 
 def _among_results(path: str) -> str:

@@ -1,7 +1,9 @@
 """A data set from an archive: its labelled videos, a capped sample of the others, or both."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,17 +18,18 @@ from vidsum_core.datasets.completion import completed, shots_starting_at
 from vidsum_core.datasets.extraction import extract_videos
 from vidsum_core.datasets.labels import (
     Label,
+    LabelFiles,
     between_samples,
     frame_ratings,
     misplaced,
     on_one_scale,
-    read_labels,
     score_range,
 )
 from vidsum_core.datasets.matching import MissingVideoError, VideoIndex
 from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
 from vidsum_core.datasets.table import refuse_rows
 from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo
+from vidsum_core.media.probe import probe
 from vidsum_core.media.source import FoundVideo
 from vidsum_core.store.features import Features
 
@@ -47,27 +50,26 @@ class Plan:
 
 
 def plan_dataset(options: DatasetOptions) -> Plan:
-    labels = on_one_scale([label for path in listed(options.labels) for label in read_labels(path)])
-    if options.labels and not labels:
+    files = LabelFiles.read(listed(options.labels))
+    if options.labels and not files.labels and not files.problems:
         raise VidsumError(f"there are no labels in {listed(options.labels)[0]}: fill in the score column")
     found = find_videos(listed(options.source))
-    index, by_name = VideoIndex(found), defaultdict(list)
-    for label in labels:
-        by_name[label.video].append(label)
-    matched, problems, missing = {}, [], []
-    for name, named in by_name.items():
+    index = VideoIndex(found, files.places)
+    matched, problems, missing = {}, files.problems, []
+    for name, place in files.places.items():
         try:
             matched[name] = index.find(name)
         except VidsumError as error:
             if options.skip_missing and isinstance(error, MissingVideoError):
                 missing.append(name)
             else:
-                problems.append(f"{named[0].place}: {error}")
-    refuse_rows(problems)
+                problems.append(f"{place}: {error}")
     labelled = defaultdict(list)
-    for label in labels:
+    for label in on_one_scale(files.labels):
         if label.video in matched:
             labelled[matched[label.video]].append(label)
+    if problems:
+        refuse_rows(problems + _past_declared_ends(labelled))
     count = options.unlabelled_videos
     if count is None:
         count = 0 if options.labels else UNLABELLED_SAMPLE
@@ -75,6 +77,16 @@ def plan_dataset(options: DatasetOptions) -> Plan:
     others = sorted(set(found) - set(labelled), key=lambda video: (_shuffled(video.name), video.source))
     notes = (f"Labels were skipped for videos not in the archive: {some_of(missing)}.",) if missing else ()
     return Plan({video: labelled[video] for video in found if video in labelled}, others[:count], notes)
+
+
+def _past_declared_ends(labelled: Mapping[FoundVideo, list[Label]]) -> list[str]:
+    """True lengths are known only after the analysis. For files that need correcting anyway, headers will do."""
+    problems = []
+    for video, labels in labelled.items():
+        with suppress(VidsumError, OSError):
+            info = probe(video.file)
+            problems += misplaced(labels, info.declared_seconds or math.inf, float(info.frame_rate))
+    return problems
 
 
 def build_dataset(
@@ -120,7 +132,9 @@ def build_planned(
             videos[identity], rows = _labelled(videos[identity], labels, scale, options.rest_score)
             overriding += rows
     if overriding:
-        notes.append(f"Rows overlap, and the shorter or later one counts: {some_of(overriding)}.")
+        notes.append(
+            f"Rows overlap, and the later file or else the shorter row counts: {some_of(overriding)}."
+        )
     if unseen:
         notes.append(
             f"Training misses rows that lie between two samples: {some_of(unseen)}. "
@@ -128,7 +142,10 @@ def build_planned(
         )
     if scale != (0, 1):
         has_verdicts = any(label.is_verdict for labels in plan.labelled.values() for label in labels)
-        ends = " Keep and drop, and a file of only 1 and 0, count as the best and the worst." * has_verdicts
+        ends = (
+            " Keep and drop, and a file of both 1 and 0 and nothing else, count as the best and the worst."
+            * has_verdicts
+        )
         notes.append(f"Scores from {scale[0]:g} to {scale[1]:g} were rescaled to run from 0 to 1.{ends}")
     return Dataset(name, tuple(videos.values()), tuple(notes), tuple(failures))
 

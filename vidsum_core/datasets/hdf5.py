@@ -1,5 +1,6 @@
 """The field's HDF5 layout: one group per video. What vidsum adds is ignored by the field's code."""
 
+import io
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,8 @@ def read_dataset(path: str | Path, space_name: str | None = None) -> Dataset:
 
 
 def write_dataset(dataset: Dataset, path: Path) -> None:
-    with atomic_path(path) as unfinished, h5py.File(unfinished, "w") as file:
+    # Put together in memory, since the HDF5 library crashes when a write of its own fails.
+    with h5py.File(image := io.BytesIO(), "w") as file:
         # Attributes, because the field's code takes every member of the root for a video.
         file.attrs["format_version"] = FORMAT_VERSION
         if dataset.space:
@@ -63,6 +65,13 @@ def write_dataset(dataset: Dataset, path: Path) -> None:
             for name, value in _fields(video).items():
                 if value is not None:
                     group.create_dataset(name, data=value, compression="gzip" if "user_" in name else None)
+    try:
+        with atomic_path(path) as unfinished:
+            unfinished.write_bytes(image.getbuffer())
+    except OSError as error:
+        raise VidsumError(
+            f"cannot write {path} ({error.strerror}): make room, or choose another --out"
+        ) from None
 
 
 def check_replaceable(path: Path) -> None:

@@ -1,8 +1,11 @@
 """Users' own labels: a table of `video,start,end,score`, with an optional annotator."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +14,7 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.text import natural_order
 from vidsum_core.datasets.cells import VERDICTS, NumberStyle
 from vidsum_core.datasets.table import ANNOTATOR_WORDS, VIDEO_WORDS, TableRow, read_table, refuse_rows
+from vidsum_core.outputs.record import SUMMARY_NAME
 
 _COLUMNS = {
     "video": VIDEO_WORDS,
@@ -20,6 +24,7 @@ _COLUMNS = {
     "annotator": ANNOTATOR_WORDS,
 }
 _REQUIRED = ("video", "start", "end", "score")
+_SAVED_BY_A_PAGE = re.compile(r"labels-\d{4}-\d\d-\d\dT\d{6}Z-")
 _MOST_ANNOTATORS = 200
 _OVERRUN_SECONDS = 2.0  # people round up, and players show the length of the sound
 
@@ -33,31 +38,70 @@ class Label:
     annotator: str
     place: str  # "labels.csv line 7"
     is_verdict: bool = False  # keep or drop, as 1 or 0, and no point on the user's own scale
+    file_number: int = 0  # a later file overrides an earlier one
+
+
+@dataclass
+class LabelFiles:
+    """All that could be read of some files, and all that could not, so that one round of corrections is enough."""
+
+    labels: list[Label] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    places: dict[str, str] = field(default_factory=dict)  # where each video is first named, in a bad row too
+
+    @classmethod
+    def read(cls, paths: Iterable[str | Path]) -> Self:
+        """Files, or folders of .csv and .tsv files. A row with no score is no label."""
+        found = cls()
+        for number, file in enumerate(file for path in paths for file in _files_in(Path(path))):
+            try:
+                found.labels += [replace(label, file_number=number) for label in found._labels_of(file)]
+            except VidsumError as error:
+                found.problems.append(str(error))
+        return found
+
+    def _labels_of(self, path: Path) -> list[Label]:
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+            raise VidsumError(f"{path} is a workbook: save the sheet as CSV")
+        rows = read_table(path, _COLUMNS, _REQUIRED, self.problems.extend)
+        if rows is None:
+            raise VidsumError(
+                f"{path} has no header that names the columns: add the row video,start,end,score"
+            )
+        style = NumberStyle(row.cells[column] for row in rows for column in ("start", "end", "score"))
+        labels = []
+        for row in rows:
+            if row.cells["video"] and row.cells["score"]:
+                self.places.setdefault(row.cells["video"], row.place)
+            try:
+                labels += _labels_in(row, style)
+            except VidsumError as error:
+                self.problems.append(f"{row.place}: {error}")
+        # Only 1s are the lowest rating, unless a page saved them.
+        scores = {label.score for label in labels}
+        if scores <= {0, 1} and (0 in scores or _SAVED_BY_A_PAGE.match(path.name)):
+            return [replace(label, is_verdict=True) for label in labels]
+        return labels
 
 
 def read_labels(path: str | Path) -> list[Label]:
-    """The labels in a file, or in every .csv and .tsv file in a folder. A row with no score is no label."""
-    path = Path(path)
-    if path.is_dir():
-        files = [file for file in path.rglob("[!.]*") if file.suffix.lower() in (".csv", ".tsv")]
-        files.sort(key=lambda file: natural_order(str(file.with_suffix(""))))  # labels, then labels (1)
-        return [label for file in files for label in read_labels(file)]
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise VidsumError(f"{path} is a workbook: save the sheet as CSV")
-    rows = read_table(path, _COLUMNS, _REQUIRED)
-    if rows is None:
-        raise VidsumError(f"{path} has no header that names the columns: add the row video,start,end,score")
-    style = NumberStyle(row.cells[column] for row in rows for column in ("start", "end", "score"))
-    labels, problems = [], []
-    for row in rows:
-        try:
-            labels += _labels_in(row, style)
-        except VidsumError as error:
-            problems.append(f"{row.place}: {error}")
-    refuse_rows(problems)
-    if all(label.score in (0, 1) for label in labels):  # as the pages save marks
-        return [replace(label, is_verdict=True) for label in labels]
-    return labels
+    found = LabelFiles.read([path])
+    refuse_rows(found.problems)
+    return found.labels
+
+
+def _files_in(path: Path) -> list[Path]:
+    """Not hidden ones, such as an editor's backups, and not vidsum's own tables of parts."""
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in (".csv", ".tsv")
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not (file.name.endswith("summary.csv") and file.with_name(SUMMARY_NAME).exists())
+    ]
+    return sorted(files, key=lambda file: natural_order(str(file.with_suffix(""))))  # labels, then labels (1)
 
 
 def on_one_scale(labels: Sequence[Label]) -> list[Label]:
@@ -114,8 +158,8 @@ def frame_ratings(
 ) -> tuple[NDArray[np.float32], list[str]]:
     """One video's scores as (annotators, frames), NaN where unlabelled, and the rows that overrode others.
 
-    Where one annotator's rows overlap, the shorter is an exception to the longer.
-    Of equals, the later wins.
+    Where one annotator's rows overlap, the later file wins. Within a file, the shorter row is an exception
+    to the longer, and of equals the later wins.
     """
     annotators = sorted({label.annotator.casefold() for label in labels})
     if len(annotators) > _MOST_ANNOTATORS:
@@ -124,7 +168,9 @@ def frame_ratings(
         )
     ratings = np.full((len(annotators), frame_count), np.nan, np.float32)
     overriding = []
-    for label in sorted(labels, key=lambda label: label.start_seconds - label.end_seconds):
+    for label in sorted(
+        labels, key=lambda label: (label.file_number, label.start_seconds - label.end_seconds)
+    ):
         frames = slice(round(label.start_seconds * frame_rate), round(label.end_seconds * frame_rate))
         stretch = ratings[annotators.index(label.annotator.casefold()), frames]
         if (~np.isnan(stretch) & (stretch != np.float32(label.score))).any():
@@ -135,15 +181,21 @@ def frame_ratings(
 
 def _labels_in(row: TableRow, style: NumberStyle) -> list[Label]:
     cells = row.cells
-    for column in ("video", "start", "end"):
-        if not cells[column] and cells["score"]:
-            raise VidsumError(f"{column} is empty")
     if not cells["score"]:
         if row.cell_count < len(_REQUIRED) and not (cells["start"] and cells["end"]):
             raise VidsumError("it has too few cells: a row needs video, start, end and score")
         return []
-    start, end = style.seconds(cells["start"], "start"), style.seconds(cells["end"], "end")
-    if end <= start:
-        raise VidsumError(f"end {cells['end']!r} must come after start {cells['start']!r}")
-    score, is_verdict = style.score(cells["score"]), cells["score"].casefold() in VERDICTS
+    values, problems = {}, [f"{column} is empty" for column in _REQUIRED if not cells[column]]
+    for column in filter(cells.get, ("start", "end", "score")):
+        try:
+            values[column] = (
+                style.score(cells[column]) if column == "score" else style.seconds(cells[column], column)
+            )
+        except VidsumError as error:
+            problems.append(str(error))
+    if values.get("end", math.inf) <= values.get("start", -math.inf):
+        problems.append(f"end {cells['end']!r} must come after start {cells['start']!r}")
+    if problems:
+        raise VidsumError("; ".join(problems))
+    (start, end, score), is_verdict = values.values(), cells["score"].casefold() in VERDICTS
     return [Label(cells["video"], start, end, score, cells["annotator"], row.place, is_verdict)]

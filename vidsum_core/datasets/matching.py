@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
+from vidsum_core.archive.discovery import is_video
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.media.source import FoundVideo
 
@@ -19,10 +20,12 @@ class MissingVideoError(VidsumError):
 class VideoIndex:
     """Knows each video by its full path, by its path in the archive, and by any unique ending of that."""
 
-    def __init__(self, videos: Sequence[FoundVideo]) -> None:
+    def __init__(self, videos: Sequence[FoundVideo], names: Iterable[str] = ()) -> None:
+        """`names` are all that will be looked up. Together they show where a moved archive lay."""
         self._exact: dict[str, list[FoundVideo]] = defaultdict(list)
         self._by_name: dict[str, list[FoundVideo]] = defaultdict(list)
         self._by_ending: dict[str, list[FoundVideo]] = defaultdict(list)
+        self._is_in_use: dict[Path, bool] = {}
         self._misses = 0
         for video in videos:
             for spelling in {video.source, video.name, str(Path(video.source).resolve())}:
@@ -31,6 +34,9 @@ class VideoIndex:
             for ending in _endings(_folded(video.source)):
                 for spelling in {ending, ending.removesuffix(PurePosixPath(ending).suffix)}:
                     self._by_ending[spelling].append(video)
+        self._folders = {name.partition("/")[0] for name in self._by_name if "/" in name}
+        self._roots = {_folded(video.source).removesuffix(_folded(video.name)) for video in videos}
+        self._roots |= {root for name in names if (root := self._root_of(_folded(name)))}
 
     def find(self, name: str) -> FoundVideo:
         folded = _folded(name)
@@ -56,9 +62,30 @@ class VideoIndex:
         except OSError:  # no file can have such a name
             return None
         folded = _folded(name)
+        if (root := self._root_of(folded)) is None:
+            return None
+        # What is cut off must be the archive's old place, and not also a folder in it: once 2019/IMG_1.mp4
+        # is deleted, its labels are not those of IMG_1.mp4.
+        is_too_deep = root.split("/")[-2] in self._folders or any(
+            root[: index + 1] in self._roots for index, letter in enumerate(root[:-1]) if letter == "/"
+        )
+        if is_too_deep or self._holds_videos(Path(name).parent):
+            return None
+        return self._by_name[folded.removeprefix(root)]
+
+    def _root_of(self, folded: str) -> str | None:
+        """Of a full path, what comes before the longest ending that is a name in the archive."""
         if not (folded.startswith("/") or folded[1:3] == ":/"):
             return None
-        return next((self._by_name[end] for end in _endings(folded) if end in self._by_name), None)
+        return next((folded.removesuffix(end) for end in _endings(folded)[1:] if end in self._by_name), None)
+
+    def _holds_videos(self, folder: Path) -> bool:
+        """Then it has not moved."""
+        if folder not in self._is_in_use:
+            self._is_in_use[folder] = folder.is_absolute() and any(
+                is_video(path.name) for path in folder.glob("*")
+            )
+        return self._is_in_use[folder]
 
 
 def _folded(name: str) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,11 +11,12 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.text import natural_order
 
 _LARGEST_FILE_BYTES = 128 * 2**20
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
-_PROBLEMS_SHOWN = 10
+_PROBLEMS_SHOWN = 200  # more than that are one mistake, made in every row
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[\W_]+(in[\W_]+)?(s|secs?|seconds)$")
 _OTHER_UNIT = re.compile(r"[(\[]\s*(ms|millis\w*|min\w*|h|hours?|frames?)\s*[)\]]")
 
@@ -43,8 +44,10 @@ def read_text(path: Path) -> str:
     return str(text)
 
 
-def read_table(path: Path, columns: Columns, required: Collection[str]) -> list[TableRow] | None:
-    """The rows below the header, or None if no row names the required columns."""
+def read_table(
+    path: Path, columns: Columns, required: Collection[str], refuse: Callable[[list[str]], None] | None = None
+) -> list[TableRow] | None:
+    """The rows below the header, or None if no row names the required columns. Broken rows go to `refuse`."""
     text = read_text(path)
     for separator in _SEPARATORS:
         records = _records(text, separator, path)
@@ -52,7 +55,9 @@ def read_table(path: Path, columns: Columns, required: Collection[str]) -> list[
             named = [_column_named(cell, columns) for cell in header]
             if set(required) <= set(named):
                 positions = _positions(header, named, f"{path.name} line {line}")
-                return _rows(records, header, positions, columns, path)
+                rows, problems = _rows(records, header, positions, columns, path)
+                (refuse or refuse_rows)(problems)
+                return rows
     return None
 
 
@@ -61,6 +66,7 @@ def refuse_rows(problems: Sequence[str]) -> None:
     if len(problems) == 1:
         raise VidsumError(problems[0])
     if problems:
+        problems = sorted(problems, key=lambda problem: natural_order(problem.partition(": ")[0]))
         more = [f"and {len(problems) - _PROBLEMS_SHOWN} more"] if len(problems) > _PROBLEMS_SHOWN else []
         raise VidsumError(
             "\n  ".join([f"{len(problems)} rows need correcting:", *problems[:_PROBLEMS_SHOWN], *more])
@@ -108,7 +114,7 @@ def _rows(
     positions: Mapping[str, int],
     columns: Columns,
     path: Path,
-) -> list[TableRow]:
+) -> tuple[list[TableRow], list[str]]:
     rows, problems = [], []
     for line, record in records:
         place = f"{path.name} line {line}"
@@ -116,13 +122,14 @@ def _rows(
             continue
         if any(record[len(header) :]):
             problems.append(f"{place}: it has more cells than the header; quote a cell that holds a comma")
-        elif any("\n" in cell and cell.count(",") + cell.count(";") > len(header) for cell in record):
+            continue
+        if any("\n" in cell and cell.count(",") + cell.count(";") > len(header) for cell in record):
             problems.append(f"{place}: a quote is not closed, so the rows below run into this one")
+            continue
         padded = record + [""] * len(header)
         cells = {name: _unguarded(padded[positions[name]]) if name in positions else "" for name in columns}
         rows.append(TableRow(place, cells, len(record)))
-    refuse_rows(problems)
-    return rows
+    return rows, problems
 
 
 def _is_remark(record: list[str]) -> bool:

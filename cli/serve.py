@@ -13,7 +13,7 @@ from vidsum.cli.arguments import add_options, read_options
 from vidsum.deployments.service_options import ServeOptions
 
 if TYPE_CHECKING:
-    from vidsum.deployments.schedule import RetrainSchedule
+    from vidsum.deployments.schedule import Kind, Schedule
     from vidsum.deployments.service import Service
 
 
@@ -29,38 +29,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options = read_options(arguments, ServeOptions)
     from vidsum.deployments.definitions import prefect_yaml
-    from vidsum.deployments.schedule import read_schedule
+    from vidsum.deployments.schedule import read_schedules
     from vidsum.deployments.service import running_service
 
-    schedule = read_schedule(options.retrain)
+    schedules = read_schedules(options.summarize, options.retrain)
     if arguments.print_yaml:
-        print(prefect_yaml(schedule), end="")
+        print(prefect_yaml(*schedules), end="")
         return 0
     for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)
     print("Starting...", file=sys.stderr)
     try:
-        with running_service(options, schedule) as service:
-            print(_directions(service, schedule), flush=True)
+        with running_service(options, schedules) as service:
+            print(_directions(service, schedules), flush=True)
             service.watch()
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
     return 0
 
 
-def _directions(service: "Service", schedule: "RetrainSchedule | None") -> str:
+def _directions(service: "Service", schedules: "list[Schedule]") -> str:
     from vidsum.deployments.schedule import default_schedule_file
     from vidsum.deployments.service import logs_folder
     from vidsum_core.base.urls import without_credentials
 
     api_url = without_credentials(service.api_url)
-    retraining = f"not scheduled; to schedule it, write {default_schedule_file()}"
-    if schedule:
-        retraining = f"cron {schedule.cron} ({schedule.timezone}), from {schedule.file}"
+
+    def when(kind: "Kind") -> str:
+        times = (
+            f"cron {each.cron} ({each.timezone}), from {each.file}" for each in schedules if each.kind == kind
+        )
+        return next(times, f"not scheduled; to schedule it, write {default_schedule_file(kind)}")
+
     return f"""\
 Prefect     {api_url.rstrip("/").removesuffix("/api")}
 MLflow      {without_credentials(service.mlflow_url)}
-Retraining  {retraining}
+Summaries   {when("summarize")}
+Retraining  {when("retrain")}
 Logs        {logs_folder()}
 
 To summarize an archive, run this in another terminal, with your own absolute paths:

@@ -40,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print("No labelled video was left to test it on.")
     print(f"Registered {trained.label}" + (f", and wrote it to {options.out}" if options.out else ""))
+    if trained.earlier:
+        print(f"The model that was there is now in {trained.earlier}")
     if not trained.model.card.space.is_external:
         print(f"To make it the champion: vidsum models promote {trained.label}")
     return 0

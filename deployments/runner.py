@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -9,20 +10,21 @@ from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import ConcurrencyLimitConfig
 from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
 from prefect.flows import load_flow_from_entrypoint
 from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 
-from vidsum.deployments.definitions import definitions
-from vidsum.deployments.schedule import RetrainSchedule
+from vidsum.deployments.definitions import SCHEDULED_NAME, definitions
+from vidsum.deployments.schedule import Schedule
 
 _POLL_SECONDS = 2
 
 
-def deployments_for(schedule: RetrainSchedule | None) -> list[RunnerDeployment]:
-    return [_deployment(definition) for definition in definitions(schedule)]
+def deployments_for(*schedules: Schedule) -> list[RunnerDeployment]:
+    return [_deployment(definition) for definition in definitions(*schedules)]
 
 
 def run_deployments(
@@ -33,6 +35,8 @@ def run_deployments(
     async def serve() -> None:
         runner = Runner("vidsum", query_seconds=_POLL_SECONDS)
         ids = [await runner.aadd_deployment(deployment) for deployment in deployments]
+        if all(deployment.name != SCHEDULED_NAME for deployment in deployments):
+            await _unschedule_summaries()
         if alone:
             await _end_abandoned_runs(ids)
         on_ready()
@@ -58,6 +62,15 @@ def _deployment(definition: dict[str, Any]) -> RunnerDeployment:
         # Only what is set is updated, so schedules and defaults from the UI outlast a restart.
         deployment.model_fields_set.difference_update({"schedules", "parameters"})
     return deployment
+
+
+async def _unschedule_summaries() -> None:
+    """The file is gone. A deployment that a worker serves is not this runner's to change."""
+    async with get_client() as client:
+        with suppress(ObjectNotFound):
+            deployment = await client.read_deployment_by_name(f"summarize-archive/{SCHEDULED_NAME}")
+            for schedule in deployment.schedules if deployment.work_pool_name is None else ():
+                await client.delete_deployment_schedule(deployment.id, schedule.id)
 
 
 async def _end_abandoned_runs(deployment_ids: list[UUID]) -> None:

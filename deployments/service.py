@@ -21,7 +21,7 @@ from vidsum.deployments.prefect_api import (
     served_url_file,
     server_environment,
 )
-from vidsum.deployments.schedule import RetrainSchedule
+from vidsum.deployments.schedule import Schedule
 from vidsum.deployments.service_options import ServeOptions
 from vidsum.tasks import tracking
 from vidsum_core.base.atomic import write_atomically
@@ -51,7 +51,7 @@ class Service:
 
 
 @contextmanager
-def running_service(options: ServeOptions, schedule: RetrainSchedule | None) -> Iterator[Service]:
+def running_service(options: ServeOptions, schedules: list[Schedule]) -> Iterator[Service]:
     """All is up when it yields, and gone when it ends. The user's own servers are used, not started."""
     if os.name != "posix":
         raise VidsumError("vidsum serve needs Linux or macOS: run it under WSL, or deploy prefect.yaml")
@@ -71,10 +71,16 @@ def running_service(options: ServeOptions, schedule: RetrainSchedule | None) -> 
         environment = {"PREFECT_API_URL": api_url} | (_own_server_environment() if port else {})
         ready = logs_folder() / ".runner-ready"
         ready.unlink(missing_ok=True)
+        files = {schedule.kind: schedule.file for schedule in schedules}
         commands = {
             "prefect": [port] if port else None,
             "mlflow": [ui_port] if ui_port else None,
-            "runner": [ready, "own" if port else "users", schedule.file if schedule else ""],
+            "runner": [
+                ready,
+                "own" if port else "users",
+                files.get("summarize", ""),
+                files.get("retrain", ""),
+            ],
         }
         parts = {
             part: stack.enter_context(_started(part, arguments, environment))

@@ -15,6 +15,9 @@ class ServeOptions(Options):
     mlflow_port: int = Field(
         5001, ge=0, le=65535, description="The port of MLflow's UI. 0 takes any free one."
     )
+    summarize: Path | None = Field(
+        None, description="The YAML file that schedules summaries. By default VIDSUM_HOME/summarize.yaml."
+    )
     retrain: Path | None = Field(
         None, description="The YAML file that schedules retraining. By default VIDSUM_HOME/retrain.yaml."
     )

@@ -40,12 +40,12 @@ def _mlflow(port: str) -> None:
     server.main([*listening, "--no-serve-artifacts", "--default-artifact-root", artifact_root()])
 
 
-def _runner(ready_file: str, server: str, schedule_file: str = "") -> None:
+def _runner(ready_file: str, server: str, *schedule_files: str) -> None:
     from vidsum.deployments.prefect_api import is_up
     from vidsum.deployments.runner import deployments_for, run_deployments
-    from vidsum.deployments.schedule import read_schedule
+    from vidsum.deployments.schedule import read_schedules
 
-    deployments = deployments_for(read_schedule(Path(schedule_file)) if schedule_file else None)
+    deployments = deployments_for(*read_schedules(*(Path(file) if file else None for file in schedule_files)))
     while server == "own" and not is_up(os.environ["PREFECT_API_URL"]):
         time.sleep(0.3)
     run_deployments(deployments, Path(ready_file).touch, alone=server == "own")

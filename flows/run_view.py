@@ -45,7 +45,7 @@ class RunView:
             ("video", "status", "length", "summary"), results
         )
         create_markdown_artifact(f"{tally}. The manifest has every row.\n\n{tables}", description="Results")
-        for note in self._run.notes():
+        for note in filter(None, [*self._run.notes(), self._run.plan.not_taken]):
             self._logger.warning("%s", note)
         self._logger.info(
             "%s. Results: %s", tally, setup.out / PAGE_NAME if setup.out else setup.store.folder

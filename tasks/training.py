@@ -1,7 +1,9 @@
 """Training, logging and registering a model. It needs no Prefect, so `vidsum train` starts no server."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from vidsum.tasks.registry import version_uri
@@ -19,7 +21,7 @@ from vidsum_core.evaluation.figures import shown
 from vidsum_core.evaluation.judging import evaluate_scorer
 from vidsum_core.evaluation.results import Evaluation
 from vidsum_core.models.card import CARD_FILE, read_card
-from vidsum_core.models.saved import TrainedModel
+from vidsum_core.models.saved import WEIGHTS_FILE, TrainedModel
 from vidsum_core.training.fit import fit
 from vidsum_core.training.held_out import held_out_fold
 from vidsum_core.training.outcome import OnEpoch
@@ -33,6 +35,7 @@ class Trained:
     label: str  # its version in the registry
     fold: Fold
     evaluation: Evaluation | None  # on the held-out videos, or failing those the validation ones
+    earlier: Path | None = None  # where the model that was in `out` is now
 
     @property
     def tested_on(self) -> str:
@@ -78,20 +81,32 @@ def train_and_register(
             on_epoch(epoch, figures)
 
         model = fit(train, validation, options.training(), on_epoch=report, checkpoint=checkpoint)
-        if out:
-            model.save(out)
+        earlier = _save(model, out) if out else None
         log.settings({f"settings.{name}": value for name, value in model.card.settings.model_dump().items()})
         log.figures({"kept_epoch": model.card.epoch})
         evaluation, figures = _evaluate(model, fold, log)
         version = log.register(model, options.name, {"kind": options.model} | data | figures)
         checkpoint.unlink(missing_ok=True)
-    return Trained(model, version_uri(options.name, version), fold, evaluation)
+    return Trained(model, version_uri(options.name, version), fold, evaluation, earlier)
 
 
 def epoch_line(epoch: int, figures: dict[str, float]) -> str:
     return ", ".join(
         [f"epoch {epoch}", *(f"{name.replace('_', ' ')} {value:.3g}" for name, value in figures.items())]
     )
+
+
+def _save(model: TrainedModel, out: Path) -> Path | None:
+    """Another model that is there moves to a folder inside, which is returned."""
+    earlier = None
+    if (out / CARD_FILE).exists() and read_card(out).weights_hash != model.card.weights_hash:
+        earlier = next(folder for number in count(1) if not (folder := out / f"earlier-{number}").exists())
+        earlier.mkdir()
+        for name in (CARD_FILE, WEIGHTS_FILE):
+            with suppress(FileNotFoundError):
+                (out / name).rename(earlier / name)
+    model.save(out)
+    return earlier
 
 
 def _check_replaceable(folder: Path) -> None:

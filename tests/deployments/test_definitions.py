@@ -14,7 +14,7 @@ NIGHTLY = 'cron: "0 3 * * *"\nsource: /videos\n'
 
 def schedule_of(tmp_path, text, encoding="utf-8"):
     (tmp_path / "retrain.yaml").write_text(text, encoding)
-    return read_schedule(tmp_path / "retrain.yaml")
+    return read_schedule(tmp_path / "retrain.yaml", "retrain")
 
 
 def test_the_committed_prefect_yaml_is_current(home, capsys):
@@ -33,6 +33,22 @@ def test_the_schedule_reaches_prefect_yaml_with_paths_made_absolute(tmp_path):
         "labels": str(tmp_path / "labels.csv"),
         "model": "linear",
     }
+
+
+def test_summaries_are_scheduled_in_a_deployment_of_their_own(home, capsys):
+    home.mkdir()
+    (home / "summarize.yaml").write_text(NIGHTLY + "out: summaries\nbudget: 2m\nmodel: my-model\n")
+    assert main(["serve", "--print-yaml"]) == 0
+    by_hand, *_, scheduled = yaml.safe_load(capsys.readouterr().out)["deployments"]
+    assert by_hand["entrypoint"] == scheduled["entrypoint"] and "parameters" not in by_hand
+    assert (scheduled["name"], scheduled["schedules"][0]["cron"]) == ("scheduled", "0 3 * * *")
+    assert [scheduled["parameters"][name] for name in ("out", "model")] == [
+        f"{home}/summaries",
+        f"{home}/my-model",
+    ]
+    (home / "summarize.yaml").write_text(NIGHTLY)
+    assert main(["serve", "--print-yaml"]) == 2
+    assert "summarize.yaml: out is required" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

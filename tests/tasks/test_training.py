@@ -97,3 +97,24 @@ def test_bad_settings_are_refused_before_anything_is_written(
     assert main(["train", str(dataset), *flags]) == 2
     assert message in capsys.readouterr().err
     assert Path("model.json").read_text() == "mine" and not home.exists()
+
+
+def test_a_model_in_out_is_set_aside_and_still_loads(dataset, tmp_path, capsys):
+    out, hashes = tmp_path / "model", []
+    for share in ("0.2", "0.5"):
+        words = [
+            "train",
+            dataset,
+            "--model",
+            "linear",
+            "--name",
+            "twice",
+            "--held-out-share",
+            share,
+            "--out",
+            out,
+        ]
+        assert main(list(map(str, words))) == 0
+        hashes.append(load_model(out).card.weights_hash)
+    assert load_model(out / "earlier-1").card.weights_hash == hashes[0] != hashes[1]
+    assert f"now in {out / 'earlier-1'}" in capsys.readouterr().out

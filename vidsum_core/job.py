@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
@@ -13,7 +13,7 @@ from vidsum_core.editing.summary import Summary
 from vidsum_core.media.source import FoundVideo, Stamp
 from vidsum_core.outputs.record import Record, Row, read_record
 from vidsum_core.scoring.choice import ModelChoice, Registry, choose_model, find_model
-from vidsum_core.settings import TIMELINES, FeatureOptions, SummaryOptions
+from vidsum_core.settings import EXPORTS, TIMELINES, FeatureOptions, SummaryOptions
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.store.store import Store
 
@@ -57,13 +57,19 @@ class Setup:
     def settings_key(self) -> str:
         """Of what the user asked for, so a new default does not change it."""
         asked = self.options.model_dump(include={*_SHAPING, "backbone", "input_size", "sampling"})
+        asked |= self._newer_settings
         trained = self.model.scores.name if self.model.folder else None
         return key_of(asked, self.model.label, trained, self.model.space.weights)
 
     @property
+    def _newer_settings(self) -> dict[str, Any]:
+        """Those that the first release did not have, unless they are at their defaults."""
+        return self.options.model_dump(include={"sound_tracks", "path_map"}, exclude_defaults=True)
+
+    @property
     def failure_key(self) -> str:
         """The settings that decide whether a file can be read at all."""
-        names = {"decoder", "video", "lossless", *["budget"] * self.options.lossless}
+        names = {"decoder", "video", "lossless", *["budget"] * self.options.lossless, *self._newer_settings}
         return key_of(METHOD, self.options.model_dump(include=names), self.model.space.model_dump())
 
     def has_settings_of(self, record: Record) -> bool:
@@ -81,7 +87,10 @@ class Setup:
             sampling=options.sampling or "2",
         )
         scorer, space = (model.scores.name, model.space) if model.folder else ("salience-1", space)
-        return key_of(1, options.model_dump(include=_SHAPING), model.label, scorer, space.model_dump())
+        asked = options.model_dump(include=_SHAPING) | self._newer_settings
+        if options.export_formats == list(EXPORTS):  # its summaries get the newer export with --redo
+            asked["exports"] = options.exports.replace(",fcpxml", "")
+        return key_of(1, asked, model.label, scorer, space.model_dump())
 
 
 @dataclass(frozen=True)
@@ -120,5 +129,6 @@ class Outcome:
     row: Row
     reused: bool = False  # another run has finished it since this one was planned
     is_outdated: bool = False  # its parts are those that an earlier method chose
+    lost_sound: bool = False  # the source has sound, and its summary has none
     stops_run: bool = False  # every other video would fail the same way
     set_aside: tuple[str, ...] = ()  # the new names of files that were in the way

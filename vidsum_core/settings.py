@@ -1,5 +1,6 @@
 """The settings of a summary. Light to import."""
 
+import re
 from pathlib import Path
 from typing import Literal, Self
 
@@ -9,6 +10,7 @@ from vidsum_core.base.budget import Budget
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.options import Options, listed
+from vidsum_core.base.urls import is_url, without_credentials
 from vidsum_core.media.source import SourceFile
 from vidsum_core.store.space import FeatureSpace
 
@@ -17,7 +19,8 @@ DEFAULT_INPUT_SIZE = 96
 DEFAULT_SAMPLING = "2"
 STALL_SECONDS = 180
 TIMELINES = ("otio", "edl", "xml")
-EXPORTS = (*TIMELINES, "vtt", "csv")
+EXPORTS = (*TIMELINES, "fcpxml", "vtt", "csv")
+_PATH_MAP = re.compile(r"(.+?)=((?:[/\\]|[A-Za-z]:).*)")
 
 
 class FeatureOptions(Options):
@@ -46,6 +49,21 @@ class FeatureOptions(Options):
         "auto", description="Where networks run; auto prefers CUDA."
     )
     store: Path | None = Field(None, description="The feature store's folder. By default VIDSUM_HOME/store.")
+    sound_tracks: str = Field(
+        "auto",
+        description="The sound tracks to hear: numbers from 1 such as 1,3, or all. "
+        "auto mixes those that play together, and leaves out other languages and commentary.",
+    )
+
+    @field_validator("sound_tracks", mode="before")
+    @classmethod
+    def _canonical_sound_tracks(cls, value: object) -> str:
+        words = " ".join(map(str, listed(value))).lower().replace(",", " ").split()
+        if words in (["auto"], ["all"]):
+            return words[0]
+        if not words or not all(word.isdecimal() and int(word) for word in words):
+            raise ValueError(f"sound tracks {value!r} must be auto, all, or numbers from 1 such as 1,3")
+        return ",".join(map(str, sorted({int(word) for word in words})))
 
     @field_validator("sampling", mode="before")
     @classmethod
@@ -107,6 +125,19 @@ class SummaryOptions(FeatureOptions):
     exports: str = Field(
         ",".join(EXPORTS), description="Timelines and lists to write, with commas between, or none."
     )
+    path_map: list[str] = Field(
+        [],
+        description="A folder of sources, and its path on the editor's machine, for timelines: "
+        "/mnt/footage=/Volumes/footage. Can be repeated.",
+    )
+
+    @field_validator("path_map", mode="before")
+    @classmethod
+    def _canonical_path_map(cls, value: str | list[str]) -> list[str]:
+        return [
+            f"{without_credentials(here) if is_url(here) else Path(here).expanduser().resolve()}={there}"
+            for here, there in map(split_path_map, listed(value))
+        ]
 
     @field_validator("budget", mode="before")
     @classmethod
@@ -189,6 +220,15 @@ class StoreOptions(Options):
         if self.store and not self.store.expanduser().is_dir():
             raise ValueError(f"there is no store {self.store}: check the path")
         return self
+
+
+def split_path_map(text: str) -> tuple[str, str]:
+    if not (found := _PATH_MAP.fullmatch(text)):
+        raise ValueError(
+            f"path map {without_credentials(text)!r} must be a folder, =, and an absolute path, "
+            "such as /mnt/footage=/Volumes/footage or /mnt/footage=Z:/footage"
+        )
+    return found[1], found[2]
 
 
 def _weights_name(weights: Path | None) -> str:

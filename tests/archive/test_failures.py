@@ -28,11 +28,11 @@ def test_a_lasting_failure_is_tried_once_until_the_file_changes(archive):
 
 
 def test_a_summary_stays_whole_until_its_replacement_is_ready(archive, monkeypatch):
-    archive.add("a.wmv", clip=Clip("wmv", "wmv2", {}, sound=None))
+    archive.add("a.avi", clip=Clip("avi", sound=None))
     archive.run(keyframes=True)
 
     def results():
-        return {name: (archive.out / "a.wmv" / name).read_bytes() for name in archive.names_in("a.wmv")}
+        return {name: (archive.out / "a.avi" / name).read_bytes() for name in archive.names_in("a.avi")}
 
     before = results()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -40,7 +40,7 @@ def test_a_summary_stays_whole_until_its_replacement_is_ready(archive, monkeypat
         archive.run(budget="50%")
     assert results() == before and archive.run(keyframes=True).tally.reused == 1
     [failure] = archive.run(budget="50%", lossless=True).tally.failed
-    assert "fit neither" in failure.error and results().items() > before.items()
+    assert "no frame times to copy" in failure.error and results().items() > before.items()
 
 
 def test_a_passing_fault_is_retried(archive, monkeypatch):

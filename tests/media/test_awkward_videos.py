@@ -16,12 +16,13 @@ DECORD_REFUSES = {
     "av1",
     "hlg",
     "pq",
+    "display p3",
     "turned and mirrored",
     "no duration",
     awkward.TRIMMED,
     awkward.NEW_HEADERS,
 }
-CANNOT_BE_COPIED = {"wmv", "sorenson in flv", "dv", "h264 in avi", "mpeg2 in mpg", "mpeg4 in avi"}
+CANNOT_BE_COPIED = {"h264 in avi", "mpeg2 in mpg", "mpeg4 in avi"}
 
 
 @pytest.fixture(scope="module", params=awkward.NAMES)
@@ -118,7 +119,7 @@ def test_copied_summary_holds_just_the_named_frames(case, tmp_path):
     copy_edit(edit_of(case, parts), tmp_path / "summary")
     copied = SampledVideo(SourceFile.of(tmp_path / "summary"), "30", 96)
     assert (copied.info.width, copied.info.height) == (case.video.info.width, case.video.info.height)
-    frames, sound = read_back(tmp_path / "summary")
+    frames, sound = read_back(tmp_path / "summary", case.clip.sounding_track)
     turns = case.clip.rotation // 90
     upright = [(t, np.rot90(pixels, turns)[:, :: -1 if case.clip.mirrored else 1]) for t, pixels in frames]
     assert_named_frames(case, parts, upright)

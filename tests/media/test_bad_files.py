@@ -1,12 +1,14 @@
 import http.server
 import threading
+from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
 
-from tests.support.awkward import H264, TS
+from tests.support.awkward import H264, OPEN_GOP, TS
 from tests.support.clips import number_in, read_back, write_clip
+from tests.support.media import ffmpeg
 from vidsum_core import VidsumError, summarize
 from vidsum_core.media.samples import SampledVideo
 from vidsum_core.media.source import SourceFile
@@ -54,6 +56,29 @@ def test_damage_midway_is_marked_and_the_rest_is_read(tmp_path, clip):
     )
     with pytest.raises(VidsumError, match="decord"):
         samples_of(path, "decord")
+
+
+@pytest.mark.parametrize(("suffix", "sector_bytes"), [("vob", 2048), ("ts", 188)])
+def test_a_recording_split_between_sectors_is_whole(tmp_path, suffix, sector_bytes):
+    coding = "-c:v mpeg2video -q:v 2 -bf 2 -flags +ildct+ilme"
+    whole = ffmpeg(
+        f"-f lavfi -i testsrc2=s=320x240:r=25:d=3 {coding}", tmp_path / f"whole.{suffix}"
+    ).read_bytes()
+    for share in (0.4, 0.5, 0.6):
+        split = int(len(whole) * share) // sector_bytes * sector_bytes
+        for half in (whole[:split], whole[split:]):
+            (tmp_path / "half").write_bytes(half)
+            assert samples_of(tmp_path / "half")[0].problem is None
+
+
+def test_an_edit_that_starts_before_the_first_frame_is_not_a_file_cut_off(tmp_path):
+    path = write_clip(tmp_path / "clip.mp4", OPEN_GOP.but(rate=Fraction(2), seconds=40, sound=None))
+    data = bytearray(path.read_bytes())
+    start = data.index(b"elst") + 16
+    data[start : start + 4] = bytes(4)
+    path.write_bytes(data)
+    video, samples = samples_of(path)
+    assert video.problem is None and number_in(samples[0].pixels) == 0
 
 
 def test_causes_are_named(tmp_path):

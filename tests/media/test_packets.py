@@ -16,6 +16,6 @@ def test_one_wild_timestamp_in_the_sound_does_not_silence_the_rest(tmp_path):
     data[data.index(b"\x00\x00\x01\xc0", position) + 10] ^= 0x40  # a high bit of that packet's time
     path.write_bytes(data)
     with open_video(SourceFile.of(path)) as video:
-        times = np.array([timed.seconds for timed in Packets(video).sounds()])
+        times = np.array([timed.seconds for timed in Packets(video).sounds(video.sounds)])
     assert 11.8 < times.max() < 12.1
     assert 0 < np.diff(times).min() <= np.diff(times).max() < 0.5

@@ -129,7 +129,7 @@ def test_an_upgrade_keeps_summaries_until_redo(released, newer_method):
     assert vidsum_core.Summary.read("summaries/rome.mp4/summary.json").segments == parts
     assert {path: path.stat().st_mtime_ns for path in videos} == times
     assert contents(released / "home/store/features") == features
-    assert run_again("moved", redo=True).notes() == run_again("moved").notes() == []
+    assert run_again("moved", redo=True).tally.outdated == 0 and run_again("moved").notes() == []
     assert all(path.stat().st_mtime_ns > time for path, time in times.items())
 
 
@@ -142,4 +142,4 @@ def test_an_edit_of_the_same_size_is_kept_and_untouched_files_are_replaced(relea
 
 def test_other_settings_replace_an_earlier_methods_summaries(released, newer_method):
     run = run_again(budget="20%")
-    assert (run.tally.done, run.notes()) == (2, [])
+    assert (run.tally.done, run.tally.outdated) == (2, 0)

@@ -39,6 +39,10 @@ CLIPS = {
     "h264 in mts": OPEN_GOP.but(suffix="mts", sound="ac3"),
     "h264 in flv": H264.but(suffix="flv"),
     "h264 in avi": H264.but(suffix="avi", sound="pcm_s16le"),
+    "h264 without B-frames in avi": H264.but(suffix="avi", options=X264 | {"bf": "0"}, sound="pcm_s16le"),
+    "h263 with G.711": Clip(
+        "mov", "h263", {}, size=(176, 144), pixel_aspect=Fraction(12, 11), sound="pcm_mulaw", layout="mono"
+    ),
     "fragmented mp4": H264.but(container_options={"movflags": "frag_keyframe+delay_moov"}),
     "hevc": HEVC,
     "hevc in ts": HEVC.but(suffix="ts"),
@@ -78,6 +82,9 @@ CLIPS = {
     "mono": H264.but(layout="mono"),
     "5.1": H264.but(layout="5.1", sound="ac3"),
     "two sound tracks": H264.but(second_sound=True),
+    "sound in the second track": H264.but(suffix="mkv", second_sound=True, sounding_track=1),
+    "motion photo": H264.but(stills=True),
+    "display p3": H264.but(colours={"color_primaries": 12, "color_trc": 1, "colorspace": 1}),
     "late sound": H264.but(suffix="mkv", sound_span=(2, 6)),
     "early end of sound": H264.but(sound_span=(0, 2.5)),
     "cover art first": H264.but(suffix="mkv", cover=True),

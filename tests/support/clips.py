@@ -27,7 +27,9 @@ class Clip:
     layout: str = "stereo"
     sound_span: tuple | None = None
     second_sound: bool = False
+    sounding_track: int = 0
     cover: bool = False
+    stills: bool = False  # a larger track of two pictures, as in a motion photo
     rotation: int = 0  # counterclockwise, as a player applies it
     mirrored: bool = False
     pixel_aspect: Fraction | None = None
@@ -88,7 +90,13 @@ def write_clip(path, clip=None):
         ]
         packets = _picture_packets(video, clip)
         for index, sound in enumerate(sounds):
-            packets += _sound_packets(sound, clip, loudness=0.5 if index == 0 else 0)
+            packets += _sound_packets(sound, clip, loudness=0.5 * (index == clip.sounding_track))
+        if clip.stills:
+            stills = output.add_stream("libx264", Fraction(1, 3), width=320, height=192)
+            for _ in range(2):
+                packets += stills.encode(av.VideoFrame.from_ndarray(np.zeros((192, 320, 3), np.uint8)))
+            packets += stills.encode(None)
+            stills.disposition = video.disposition = av.stream.Disposition.default
         if cover:
             art = av.VideoFrame.from_ndarray(np.full((320, 320, 3), 200, np.uint8), format="rgb24")
             packets += cover.encode(art) + cover.encode(None)
@@ -146,7 +154,7 @@ def _sound_packets(sound, clip, loudness):
     return packets + sound.encode(None)
 
 
-def read_back(path):
+def read_back(path, sound_track=0):
     """A video's frames with their times, and its sound as one channel with its rate and start."""
     with av.open(f"file:{path}") as container:
         frames = [
@@ -155,7 +163,7 @@ def read_back(path):
     with av.open(f"file:{path}") as container:
         if not container.streams.audio:
             return frames, None
-        blocks = list(container.decode(audio=0))
+        blocks = list(container.decode(audio=sound_track))
         planar = av.AudioResampler("fltp")
         samples = np.concatenate([out.to_ndarray()[0] for block in blocks for out in planar.resample(block)])
         return frames, (samples, blocks[0].sample_rate, blocks[0].time)

@@ -17,6 +17,7 @@ from vidsum_core.base.heartbeat import locked
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.media.listening import heard
+from vidsum_core.media.probe import was_misread
 from vidsum_core.media.source import SourceFile, Stamp
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.store.analysis import Analysis, read_analysis, write_analysis
@@ -58,13 +59,20 @@ def tracks_of(
     """Reads the video only for what the store lacks. Without `space`, it is the one that the options ask for."""
     source, store = SourceFile.of(source), Store(options.store_folder)
     stamp = source.stamp()
-    entry = Entry(store, space or options.feature_space(), store.content_of(source, stamp))
-    if (analysis := read_analysis(entry.features_path)) is None:
+    entry = Entry(
+        store, space or options.feature_space(), store.content_of(source, stamp), options.sound_tracks
+    )
+    if (analysis := _stored_analysis(source, entry)) is None:
         with locked(entry.path("locks", ".lock")):  # a duplicate, or another run, may be at it already
-            analysis = read_analysis(entry.features_path) or _analysed(
+            analysis = _stored_analysis(source, entry) or _analysed(
                 source, stamp, entry, options, budget or ThreadBudget()
             )
     return Tracks(source, entry, analysis, *_sound_tracks(source, stamp, entry, analysis))
+
+
+def _stored_analysis(source: SourceFile, entry: Entry) -> Analysis | None:
+    analysis = read_analysis(entry.features_path)
+    return None if analysis and was_misread(source, analysis.info, analysis.problem) else analysis
 
 
 def _sound_tracks(
@@ -72,7 +80,9 @@ def _sound_tracks(
 ) -> tuple[Levels, Levels]:
     speech, loudness = entry.read(SPEECH), entry.read(LOUDNESS)
     if speech is None or loudness is None:
-        waves = heard(source, analysis.duration_seconds) if analysis.info.has_sound else ()
+        waves = (
+            heard(source, analysis.duration_seconds, entry.sound_tracks) if analysis.info.has_sound else ()
+        )
         speech, loudness = speech_and_loudness(waves)
         source.check_unchanged(stamp)
         entry.write(SPEECH, speech)

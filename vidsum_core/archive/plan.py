@@ -45,7 +45,12 @@ class Plan:
     def needs_analysis(self, video: FoundVideo) -> bool:
         """True also for a renamed file, which is known only once it is read."""
         content = self.setup.store.known_content(video.file, video.stamp)
-        return content is None or not Entry(self.setup.store, self.setup.model.space, content).is_analysed()
+        return (
+            content is None
+            or not Entry(
+                self.setup.store, self.setup.model.space, content, self.setup.options.sound_tracks
+            ).is_analysed()
+        )
 
 
 def plan_archive(options: ArchiveOptions, registry: Registry | None = None) -> Plan:

@@ -22,7 +22,9 @@ def choose(tracks: Tracks, scores: Scores, options: SummaryOptions) -> Edit:
 
 def footage_of(tracks: Tracks) -> Footage:
     analysis = tracks.analysis
-    return Footage(tracks.source, analysis.info, analysis.duration_seconds, analysis.frames)
+    return Footage(
+        tracks.source, analysis.info, analysis.duration_seconds, analysis.frames, tracks.entry.sound_tracks
+    )
 
 
 def summary_of(edit: Edit, tracks: Tracks, scores: Scores, model: str, options: SummaryOptions) -> Summary:
@@ -32,10 +34,11 @@ def summary_of(edit: Edit, tracks: Tracks, scores: Scores, model: str, options: 
         status="partial" if analysis.problem else "ok",
         problem=analysis.problem,
         duration_seconds=analysis.duration_seconds,
+        recorded_at=edit.parts[0].footage.header.recorded_at,
         budget_seconds=round(_budget_seconds(tracks, options), 6),
         model=model,
         feature_space=tracks.entry.space,
-        settings=options.model_dump(include={"budget", "lossless"}),
+        settings=options.model_dump(include={"budget", "lossless", "sound_tracks"}),
         segments=[Span.model_validate(part, from_attributes=True) for part in edit.parts],
         shots=_shots(tracks, scores),
     )

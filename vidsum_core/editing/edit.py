@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
 from vidsum_core.editing.summary import Span
+from vidsum_core.media.header import Header, read_header
 from vidsum_core.media.info import FrameTable, VideoInfo
 from vidsum_core.media.source import SourceFile
 
@@ -18,6 +20,11 @@ class Footage:
     info: VideoInfo
     duration_seconds: float
     frames: FrameTable
+    sound_tracks: str = "auto"  # which to hear, as the setting names them
+
+    @cached_property
+    def header(self) -> Header:
+        return read_header(self.file, self.sound_tracks)
 
 
 @dataclass(frozen=True)

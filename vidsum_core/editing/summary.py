@@ -29,6 +29,7 @@ class Summary(BaseModel, frozen=True):
     status: Literal["ok", "partial"] = "ok"
     problem: str | None = None  # why it is partial, and how much was read
     duration_seconds: float
+    recorded_at: str | None = None  # in UTC, such as 2021-06-05T10:00:00Z
     budget_seconds: float
     model: str  # "salience", a model folder, or a registry version such as models:/vidsum/3
     feature_space: FeatureSpace

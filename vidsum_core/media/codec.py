@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import av
 from av.codec.context import ThreadType
 
+from vidsum_core.media.colour import settle_matrix
 from vidsum_core.media.container import check_size
 from vidsum_core.media.packets import Packets, Timed
 
@@ -71,10 +72,11 @@ class Codec:
                 seconds = self._recent_seconds[-min(behind, len(self._recent_seconds))]
             else:
                 seconds = self._packets.seconds(frame.pts)
-            if frame.is_corrupt:
-                self._note_damage()
-            else:
+            if not frame.is_corrupt:
+                settle_matrix(frame)
                 pictures.append(Picture(frame, seconds))
+            elif seconds >= (self._first_key_seconds or 0):  # frames from before it may come out late
+                self._note_damage()
         return pictures
 
     def _note_damage(self) -> None:

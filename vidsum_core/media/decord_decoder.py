@@ -13,11 +13,11 @@ import numpy as np
 from vidsum_core.base.errors import UnreadableVideoError, VidsumError
 from vidsum_core.base.heartbeat import beat
 from vidsum_core.media.codec import Picture
+from vidsum_core.media.colour import HDR_TRANSFERS, WIDE_GAMUTS
 from vidsum_core.media.info import VideoInfo
 from vidsum_core.media.packets import SAME_TIME_SECONDS
 from vidsum_core.media.sampling import SamplingPlan
 from vidsum_core.media.source import SourceFile
-from vidsum_core.media.tone_map import HDR_TRANSFERS
 from vidsum_core.media.upright import fitted
 from vidsum_core.media.viewer import Thumbnail, Viewer
 
@@ -67,8 +67,14 @@ class DecordDecoder:
             self._refuse(f"it misreads {video.codec} in {video.format}")
         if video.picture.color_trc in HDR_TRANSFERS:
             self._refuse("it cannot tone-map HDR")
-        if self._info.is_mirrored:
-            self._refuse("it ignores the mirroring that the file asks for")
+        if video.picture.color_primaries in WIDE_GAMUTS:
+            self._refuse("it cannot convert a wide gamut")
+        if self._info.is_mirrored or any(self._info.crop):
+            self._refuse("it ignores the mirroring or the crop that the file asks for")
+        if len(video.container.streams.video) > 1 and video.picture is not video.container.streams.best(
+            "video"
+        ):
+            self._refuse("it reads another of the file's pictures")
         wanted = []
         for group in self._plan.groups():
             if any(timed.packet.is_corrupt or not timed.is_shown for timed in group.packets):

@@ -7,6 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+Crop = tuple[int, int, int, int]  # pixels to leave out on the left, right, top and bottom of the stored frame
+NO_CROP = (0, 0, 0, 0)
+READER = 2  # raise it when some file gets another picture, size or frame times
+
 
 class VideoInfo(BaseModel, frozen=True):
     width: int  # as a player shows it: upright, with square pixels
@@ -17,6 +21,8 @@ class VideoInfo(BaseModel, frozen=True):
     first_frame_seconds: float  # above zero when the sound starts first
     has_sound: bool
     is_mirrored: bool = False
+    crop: Crop = NO_CROP
+    reader: int = 1  # the `READER` that read the file
 
 
 KEY = 1  # decoding can start here

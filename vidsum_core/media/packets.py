@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import av
@@ -34,6 +34,7 @@ class Timed:
     seconds: float
     duration_seconds: float
     is_key: bool = False
+    track: int = -1  # of sound: its stream's index
 
     @property
     def is_shown(self) -> bool:
@@ -41,8 +42,20 @@ class Timed:
         return not self.packet.is_discard and self.seconds > -SAME_TIME_SECONDS
 
 
+@dataclass
+class _SoundClock:
+    """How far one sound track has come."""
+
+    track: int
+    tick_seconds: float
+    waiting: deque[av.Packet[Any]] = field(default_factory=deque)
+    stretch: int = 0
+    expected_seconds: float | None = None
+    stamp_by_bytes: int | None = None  # what the next timestamp is if they count bytes
+
+
 class Packets:
-    """Reads one stream of a file. The packets' own timestamps are corrected too, so frames inherit them."""
+    """Reads a file's picture, or its sound. The packets' own timestamps are corrected too, so frames inherit them."""
 
     def __init__(self, video: OpenVideo) -> None:
         self.video = video
@@ -82,37 +95,43 @@ class Packets:
                     self._repeat_headers(packet)
                 yield self._timed_picture(packet)
 
-    def sounds(self) -> Iterator[Timed]:
-        """After a jump the sound takes the picture's correction, so the two stay together."""
-        assert self.video.sound is not None
-        tick = float(self.video.sound.time_base or 1)
-        waiting: deque[av.Packet[Any]] = deque()
-        stretch, expected = 0, None
+    def sounds(self, tracks: Sequence[av.AudioStream]) -> Iterator[Timed]:
+        clocks = {track.index: _SoundClock(track.index, float(track.time_base or 1)) for track in tracks}
         for packet in self._all():
-            if packet.stream_index == self.video.sound.index:
-                waiting.append(packet)
+            if clock := clocks.get(packet.stream_index):
+                clock.waiting.append(packet)
+                yield from self._timed_sounds(clock)
             elif packet.stream_index == self.video.picture.index and not self.can_seek:
                 self._timed_picture(packet)
-            while waiting:
-                stamp = waiting[0].pts
-                seconds = (expected or 0.0) if stamp is None else stamp * tick - self.origin_seconds
-                step = 0.0 if expected is None else seconds - expected
-                if not self.can_seek and (self._is_jump(step) or expected is None):
-                    latest = len(self._shifts_ticks) - 1
-                    pause = step >= 0 and self._near_picture(seconds)
-                    if stretch == latest and expected is not None and not pause:
-                        if len(waiting) < _MOST_WAITING_SOUND:
-                            break
-                        # The picture has not jumped, so this is a fault of the sound alone.
-                        if not self._near_picture(seconds):
-                            waiting.popleft()
-                            continue
-                    stretch = latest
-                duration = (waiting[0].duration or 0) * tick
-                expected = seconds + duration
-                yield Timed(
-                    waiting.popleft(), seconds + self._shifts_ticks[stretch] * self.tick_seconds, duration
-                )
+        for clock in clocks.values():
+            yield from self._timed_sounds(clock)
+
+    def _timed_sounds(self, clock: _SoundClock) -> Iterator[Timed]:
+        """After a jump the sound takes the picture's correction, so the two stay together."""
+        while clock.waiting:
+            packet, expected = clock.waiting[0], clock.expected_seconds
+            if packet.pts is None or packet.pts == clock.stamp_by_bytes:
+                seconds = expected or 0.0
+            else:
+                seconds = packet.pts * clock.tick_seconds - self.origin_seconds
+            step = 0.0 if expected is None else seconds - expected
+            if not self.can_seek and (self._is_jump(step) or expected is None):
+                latest = len(self._shifts_ticks) - 1
+                pause = step >= 0 and self._near_picture(seconds)
+                if clock.stretch == latest and expected is not None and not pause:
+                    if len(clock.waiting) < _MOST_WAITING_SOUND:
+                        return
+                    # The picture has not jumped, so this is a fault of the sound alone.
+                    if not self._near_picture(seconds):
+                        clock.waiting.popleft()
+                        continue
+                clock.stretch = latest
+            duration = (packet.duration or 0) * clock.tick_seconds
+            clock.expected_seconds = seconds + duration
+            if self.video.format == "avi" and packet.pts is not None:  # as FFmpeg reads G.722 and G.726
+                clock.stamp_by_bytes = packet.pts + packet.size
+            shift_seconds = self._shifts_ticks[clock.stretch] * self.tick_seconds
+            yield Timed(clock.waiting.popleft(), seconds + shift_seconds, duration, track=clock.track)
 
     def _all(self) -> Iterator[av.Packet[Any]]:
         ticks = [float(stream.time_base or 0) for stream in self.video.container.streams]
@@ -145,7 +164,9 @@ class Packets:
                 dts = (pts or 0) if dts is None else dts
             elif dts is None:
                 dts = self._previous_dts + duration
-            if pts is None or self.in_decode_order:
+            if (
+                pts is None or self.in_decode_order or self.video.format == "avi"
+            ):  # there it is FFmpeg's guess
                 pts = dts + self._delay_ticks
             if self._previous_dts is not None and self._is_jump(
                 (dts - self._previous_dts) * self.tick_seconds

@@ -56,6 +56,7 @@ class PictureReader:
         # Without presentation times, frames after a keyframe may still lean on the group before it.
         self._keys_back = 2 if packets.in_decode_order else 1
         self._ready: deque[Picture] = deque()
+        self._latest: Picture | None = None
 
     def between(self, start_seconds: float, end_seconds: float) -> Iterator[Picture]:
         key = np.searchsorted(self._keys_seconds, start_seconds + SAME_TIME_SECONDS) - self._keys_back
@@ -63,8 +64,10 @@ class PictureReader:
             self._codec.restart()
             self._ready.clear()
             self._cursor.jump_to(self._keys_seconds[key])
+        if self._latest and self._latest.seconds > start_seconds - SAME_TIME_SECONDS:
+            yield self._latest  # held across two parts
         while self._fill(start_seconds) and self._ready[0].seconds < end_seconds - SAME_TIME_SECONDS:
-            picture = self._ready.popleft()
+            picture = self._latest = self._ready.popleft()
             if picture.seconds > start_seconds - SAME_TIME_SECONDS:
                 yield picture
 

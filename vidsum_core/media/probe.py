@@ -1,26 +1,33 @@
 """Reading a file's header and its first picture."""
 
+import re
+import threading
+
 import av
+import av.logging
 
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.media.codec import Codec, Picture
 from vidsum_core.media.container import OpenVideo, check_duration, open_video
-from vidsum_core.media.info import VideoInfo
+from vidsum_core.media.info import NO_CROP, READER, Crop, VideoInfo
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.media.source import SourceFile
 from vidsum_core.media.upright import Orientation, PixelAspect
 
 # Elsewhere FFmpeg estimates the duration from the file's size or its last timestamp.
 _DECLARES_DURATION = {"mov", "matroska", "flv", "asf", "mxf"}
+_CROP_LINE = re.compile(r"^ +Frame cropping: (\d+)/(\d+)/(\d+)/(\d+)$", re.MULTILINE | re.IGNORECASE)
+_LOG_LEVEL_LOCK = threading.Lock()
 
 
 def probe(source: SourceFile) -> VideoInfo:
     with open_video(source) as video:
         declared = _declared_seconds(video)
         check_duration(declared or 0)
-        first = _first_picture(video)
+        first = first_picture(video)
         turn = Orientation.of(first.frame)
-        width, height = turn.shown_size(first.frame, PixelAspect(video.picture)())
+        crop = crop_of(video)
+        width, height = turn.shown_size(first.frame, PixelAspect(video.picture)(), crop)
         tags = [
             video.picture.metadata,
             video.container.metadata,
@@ -35,9 +42,35 @@ def probe(source: SourceFile) -> VideoInfo:
                 (value for each in tags for name, value in each.items() if name.lower() == "timecode"), None
             ),
             first_frame_seconds=round(max(first.seconds, 0), 6),
-            has_sound=video.sound is not None,
+            has_sound=bool(video.sounds),
             is_mirrored=turn.is_mirrored,
+            crop=crop,
+            reader=READER,
         )
+
+
+def was_misread(source: SourceFile, info: VideoInfo, problem: str | None) -> bool:
+    """An earlier reader saw this file otherwise than today's does, or found a fault that may be none."""
+    if info.reader == READER:
+        return False
+    return problem is not None or probe(source) != info.model_copy(update={"reader": READER})
+
+
+def crop_of(video: OpenVideo) -> Crop:
+    """An MP4's clean aperture, or Matroska's pixel crop. PyAV shows them only in FFmpeg's description of the file."""
+    if video.format not in ("mov", "matroska"):
+        return NO_CROP
+    with _LOG_LEVEL_LOCK:
+        level = av.logging.get_level()
+        av.logging.set_level(av.logging.INFO)
+        try:
+            description = video.container.dumps_format()  # type: ignore[attr-defined]
+        finally:
+            av.logging.set_level(level)
+    own_lines = re.split(r"^  Stream #0:(\d+)", description, flags=re.MULTILINE)
+    lines = dict(zip(own_lines[1::2], own_lines[2::2], strict=True)).get(str(video.picture.index), "")
+    found = _CROP_LINE.search(lines)
+    return (int(found[1]), int(found[2]), int(found[3]), int(found[4])) if found else NO_CROP
 
 
 def _declared_seconds(video: OpenVideo) -> float | None:
@@ -51,7 +84,7 @@ def _declared_seconds(video: OpenVideo) -> float | None:
     return None
 
 
-def _first_picture(video: OpenVideo) -> Picture:
+def first_picture(video: OpenVideo) -> Picture:
     packets = Packets(video)
     codec = Codec(packets, threads=1)
     for timed in packets.pictures():

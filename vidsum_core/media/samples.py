@@ -70,12 +70,14 @@ class SampledVideo:
     def _conclude(self, plan: SamplingPlan, damaged_at_seconds: float | None, last_seconds: float) -> None:
         declared, packets = self.info.declared_seconds, plan.packets
         is_short = declared is not None and packets.furthest_seconds < declared - _SHORTFALL_SECONDS
+        if packets.video.may_go_on and (damaged_at_seconds or 0) > plan.last_seconds - _SHORTFALL_SECONDS:
+            damaged_at_seconds = None
         end = plan.end_seconds if damaged_at_seconds is None else min(plan.end_seconds, last_seconds + 0.5)
         if declared and plan.last_seconds + 2 * SAME_TIME_SECONDS < declared < end - SAME_TIME_SECONDS:
             end = declared  # at a variable rate, a packet's duration may be another frame's
         self.duration_seconds, self.frames, self.problem = round(end, 6), plan.frame_table(), None
         read = f"read {end:.1f} s" + (f" of {declared:.1f} s" if declared else "")
-        if is_short or packets.broke_off:
+        if (is_short and not packets.video.holds_every_frame) or packets.broke_off:
             self.problem = f"the file is cut off: {read}"
         elif damaged_at_seconds is not None:
             self.problem = f"the file is damaged from about {damaged_at_seconds:.1f} s: {read}"

@@ -12,7 +12,8 @@ import av
 import av.filter
 from av.filter.context import FilterContext
 
-from vidsum_core.media.tone_map import HDR_TRANSFERS, cube_file
+from vidsum_core.media.colour import BT709, HDR_TRANSFERS, WIDE_GAMUTS, cube_file, is_rgb, usual_matrix
+from vidsum_core.media.info import NO_CROP, Crop
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,17 @@ class Orientation:
     def is_mirrored(self) -> bool:
         return self.transposed ^ self.flip_across ^ self.flip_down
 
-    def shown_size(self, frame: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
-        width, height = round(frame.width * pixel_aspect), frame.height
+    def shown_size(self, frame: av.VideoFrame, pixel_aspect: float, crop: Crop) -> tuple[int, int]:
+        width, height = cropped_size(frame.width, frame.height, crop)
+        width = round(width * pixel_aspect)
         return (height, width) if self.transposed else (width, height)
+
+
+def cropped_size(width: int, height: int, crop: Crop) -> tuple[int, int]:
+    """A crop that leaves nothing is a fault of the header."""
+    left, right, top, bottom = crop
+    size = width - left - right, height - top - bottom
+    return size if min(size) > 0 else (width, height)
 
 
 def fitted(width: int, height: int, most_width: int, most_height: int) -> tuple[int, int]:
@@ -57,7 +66,11 @@ class PixelAspect:
 
 
 class Upright:
-    """Converts frames to one size and format. With `pixel_aspect` it keeps their shape and pads; else it stretches."""
+    """Converts frames to one size and format. With `pixel_aspect` it keeps their shape and pads; else it stretches.
+
+    HDR becomes BT.709, and so does a wide gamut without `keeps_gamut`. Frames in YUV all get one `matrix`: the
+    first frame's, unless it is given.
+    """
 
     def __init__(
         self,
@@ -66,7 +79,12 @@ class Upright:
         pixel_format: str,
         pixel_aspect: PixelAspect | None = None,
         deinterlace: bool = False,
+        crop: Crop = NO_CROP,
+        keeps_gamut: bool = False,
+        matrix: int | None = None,
     ) -> None:
+        self._crop, self._keeps_gamut, self._matrix = crop, keeps_gamut, matrix
+        self._tags: tuple[int, int] | None = None
         self._size, self._pixel_format = (width, height), pixel_format
         self._pixel_aspect, self._deinterlace = pixel_aspect, deinterlace
         self._graph: av.filter.Graph | None = None
@@ -83,6 +101,8 @@ class Upright:
             frame.format.name,
             frame.color_range,
             frame.color_trc,
+            frame.color_primaries,
+            frame.colorspace,
             aspect,
             interlaced,
         )
@@ -102,32 +122,43 @@ class Upright:
         self._graph.vpush(frame)
         while True:
             try:
-                yield self._graph.vpull()
+                converted = self._graph.vpull()
             except (av.BlockingIOError, av.EOFError):
                 return
+            if self._tags:
+                converted.color_primaries, converted.color_trc = self._tags
+            yield converted
 
     def _build(self, frame: av.VideoFrame, aspect: float | None, interlaced: bool) -> av.filter.Graph:
         turn = Orientation.of(frame)
         width, height = self._size
         if aspect is not None:
-            shown = turn.shown_size(frame, aspect)
+            shown = turn.shown_size(frame, aspect, self._crop)
             if abs(shown[0] - width) > 2 or abs(shown[1] - height) > 2:
                 width, height = fitted(*shown, width, height)
         size = f"w={height}:h={width}" if turn.transposed else f"w={width}:h={height}"
-        limited = ":out_range=tv" if self._pixel_format == "yuv420p" else ""
-        tone_mapping = [
-            ("format", "gbrp10le"),
-            ("lut3d", None),
-            ("setparams", "color_trc=bt709:color_primaries=bt709"),
-            ("scale", f"out_color_matrix=bt709{limited}"),
-        ]
-        is_hdr = frame.color_trc in HDR_TRANSFERS
+        is_converted = frame.color_trc in HDR_TRANSFERS or (
+            frame.color_primaries in WIDE_GAMUTS and not self._keeps_gamut
+        )
+        if self._keeps_gamut:
+            self._tags = (BT709, BT709) if is_converted else (frame.color_primaries, frame.color_trc)
+        own_matrix = BT709 if is_converted else usual_matrix(frame) if is_rgb(frame) else frame.colorspace
+        self._matrix = self._matrix or own_matrix
+        coding = f":out_range=tv:out_color_matrix={self._matrix}" * (self._pixel_format == "yuv420p")
+        kept_width, kept_height = cropped_size(frame.width, frame.height, self._crop)
         steps = [
             ("bwdif", "mode=send_frame") if interlaced else None,
+            ("crop", f"{kept_width}:{kept_height}:{self._crop[0]}:{self._crop[2]}")
+            if any(self._crop)
+            else None,
             # FFmpeg's scaler rejects transfer curves and primaries that it does not know, even to keep them.
             ("setparams", "color_trc=unknown:color_primaries=unknown"),
-            ("scale", f"{size}:flags=area{'' if is_hdr else limited}"),
-            *(tone_mapping if is_hdr else []),
+            ("scale", f"{size}:flags=area{'' if is_converted else coding}"),
+            *(
+                [("format", "gbrp10le"), ("lut3d", None), ("scale", f"w=iw:h=ih{coding}")]
+                if is_converted
+                else []
+            ),
             ("format", self._pixel_format),
             ("transpose", "dir=cclock_flip") if turn.transposed else None,
             ("hflip", None) if turn.flip_across else None,
@@ -147,7 +178,7 @@ class Upright:
             range=str(frame.color_range),
         )
         filters = (
-            _tone_map_filter(graph, frame.color_trc) if step[0] == "lut3d" else graph.add(*step)
+            _plain_colours_filter(graph, frame) if step[0] == "lut3d" else graph.add(*step)
             for step in steps
             if step
         )
@@ -155,8 +186,8 @@ class Upright:
         return graph
 
 
-def _tone_map_filter(graph: av.filter.Graph, transfer: int) -> FilterContext:
+def _plain_colours_filter(graph: av.filter.Graph, frame: av.VideoFrame) -> FilterContext:
     with tempfile.TemporaryDirectory() as folder:  # the filter reads its table only from a file
         table = Path(folder) / "table.cube"
-        table.write_bytes(cube_file(transfer))
+        table.write_bytes(cube_file(frame.color_trc, frame.color_primaries))
         return graph.add("lut3d", file=str(table))

@@ -38,7 +38,7 @@ class Viewer:
 
     def __init__(self, info: VideoInfo, side: int) -> None:
         longest = min(max(STILL_SIDE, 2 * side), max(info.width, info.height))
-        self._shrink = Upright(*fitted(info.width, info.height, longest, longest), "yuv420p")
+        self._shrink = Upright(*fitted(info.width, info.height, longest, longest), "yuv420p", crop=info.crop)
         self._square = Upright(side, side, "rgb24")
         self._measured = Upright(_MEASURED_SIDE, _MEASURED_SIDE, "rgb24")
         self._scaler = VideoReformatter()

@@ -11,39 +11,59 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import OutputContainer
+from numpy.typing import NDArray
 
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.base.heartbeat import beat
-from vidsum_core.editing.edit import Edit, Footage, Part
+from vidsum_core.editing.edit import Edit, Part
+from vidsum_core.media.colour import BT709
 from vidsum_core.media.container import open_video
-from vidsum_core.media.packets import Packets
+from vidsum_core.media.listening import SILENCE, listening
+from vidsum_core.media.mixing import Samples
+from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.media.pictures import PictureReader
-from vidsum_core.media.sound import SAMPLE_RATE, Samples, SoundReader, silence
+from vidsum_core.media.sound import SAMPLE_RATE, silence
 from vidsum_core.media.upright import PixelAspect, Upright
+from vidsum_core.outputs.captions import subtitle_packets
+from vidsum_core.outputs.sphere import add_to_sample_entry, sphere_boxes
 
-MP4_OPTIONS = {"movflags": "+faststart"}
 _TICKS_A_SECOND = 90_000
 _TICK = Fraction(1, _TICKS_A_SECOND)
 _SOUND_BIT_RATE = 96_000
 _MOST_OF_SOURCE_BIT_RATE = 1.9
 _LEAST_BITS_A_PIXEL = 0.025
+# Whatever the bit rate, no part of any frame is coded more coarsely. docs/files.md has the measurements.
+_COARSEST_QUANTIZER, _COARSEST_HELD_QUANTIZER = 33, 24
+_HELD_SECONDS = 0.2  # long enough to be read
+_STEADY_SECONDS = 0.05  # frames whose lengths differ by less are of one rate
+_FADE_SAMPLES = round(0.012 * SAMPLE_RATE)
 _MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 48, 64 << 20
 # With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
 _PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
 _720P_PIXELS = 1280 * 720
 
 
-def encode_edit(edit: Edit, target: Path, threads: int) -> None:
-    """The first source sets the size and the bit rate. Any other is fitted into its frame."""
+def open_output(edit: Edit, target: Path, format_name: str) -> OutputContainer:
+    """It gets the first source's recording date, and none of its other tags, which may tell the place."""
+    # FFmpeg counts the boxes for 360° video and Dolby Vision as unofficial.
+    options = {"movflags": "+faststart", "strict": "unofficial"} if format_name == "mp4" else {}
+    recorded_at = edit.parts[0].footage.header.recorded_at
+    output = av.open(f"file:{target}", "w", format=format_name, container_options=options)
+    output.metadata.update({"creation_time": recorded_at} if recorded_at else {})
+    return output
+
+
+def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
+    """The first source sets the size and the bit rate, and any other is fitted to it. False if it is silent."""
     with ExitStack() as stack:
-        output = stack.enter_context(
-            av.open(f"file:{target}", "w", format="mp4", container_options=MP4_OPTIONS)
-        )
-        seconds = edit.duration_seconds
-        picture = _picture_stream(output, edit.parts[0].footage, seconds)
+        output = stack.enter_context(open_output(edit, target, "mp4"))
+        seconds, sphere = edit.duration_seconds, b""
+        picture = _picture_stream(output, edit)
         picture.thread_count, picture.thread_type = threads, av.codec.context.ThreadType.FRAME
         sound = _Sound(output, stack.enter_context(closing(_sound_of(edit)))) if edit.has_sound else None
+        subtitles = subtitle_packets(edit, output)
         # Decoding is about half of the work, and each thread more costs CPU.
         frames = stack.enter_context(
             closing(_retimed(edit, picture.width, picture.height, (threads + 1) // 2))
@@ -63,7 +83,9 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> None:
             assert frame is not None and frame.pts is not None
             if not picture.codec_context.is_open:
                 _tag_colours(picture, frame)
-                frame.pts = 0
+                frame.pts, sphere = 0, sphere_boxes(frame) if _has_one_source(edit) else b""
+                output.start_encoding()
+                output.mux(subtitles)
             until = end_ticks if following is None or following.pts is None else following.pts
             durations[frame.pts] = max(1, until - frame.pts)
             mux(picture.encode(frame))
@@ -75,9 +97,17 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> None:
         mux(picture.encode(None))
         if sound:
             sound.finish()
+    if sphere:
+        add_to_sample_entry(target, sphere)
+    return sound is not None and sound.peak > SILENCE
 
 
-def _picture_stream(output: OutputContainer, footage: Footage, seconds: float) -> av.VideoStream:
+def _has_one_source(edit: Edit) -> bool:
+    return len({part.footage for part in edit.parts}) == 1
+
+
+def _picture_stream(output: OutputContainer, edit: Edit) -> av.VideoStream:
+    footage, seconds = edit.parts[0].footage, edit.duration_seconds
     info, source_bytes = footage.info, footage.file.stamp().size_bytes
     width, height = max(2, info.width // 2 * 2), max(2, info.height // 2 * 2)
     pixels_a_second = width * height * len(footage.frames.flags) / footage.duration_seconds
@@ -88,17 +118,33 @@ def _picture_stream(output: OutputContainer, footage: Footage, seconds: float) -
     most_bit_rate = min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9) / (1 + buffer_seconds / seconds)
     # A small picture has more detail in each pixel, so the same bits go less far.
     plenty = bits_a_pixel * min(1, width * height / _720P_PIXELS) ** 0.25
+    lengths = _frame_lengths(edit)
+    is_held = lengths[lengths >= _HELD_SECONDS].sum() > seconds / 4
     options = {
         "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if plenty >= least),
         "x264-params": "deblock=0,0",  # ultrafast leaves it out, and then sharp footage shows its blocks
         "crf": "23",
         "maxrate": str(round(most_bit_rate)),
         "bufsize": str(round(most_bit_rate * buffer_seconds)),
+        "qmax": str(_COARSEST_HELD_QUANTIZER if is_held else _COARSEST_QUANTIZER),
     }
+    if np.ptp(lengths) > _STEADY_SECONDS:
+        options["bf"] = (
+            "0"  # an MP4 track's length is told by decode times, which B-frames put two frames behind
+        )
     stream = output.add_stream("libx264", info.frame_rate, options)
     stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
     stream.time_base = stream.codec_context.time_base = _TICK
     return stream
+
+
+def _frame_lengths(edit: Edit) -> NDArray[np.float64]:
+    lengths = []
+    for part in edit.parts:
+        times, start, end = part.footage.frames.times_seconds, part.start_seconds, part.end_seconds
+        within = times[slice(*times.searchsorted((start + SAME_TIME_SECONDS, end - SAME_TIME_SECONDS)))]
+        lengths.append(np.diff([start, *within, end]))
+    return np.concatenate(lengths)
 
 
 def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame) -> None:
@@ -109,10 +155,20 @@ def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame) -> None:
 def _retimed(edit: Edit, width: int, height: int, threads: int) -> Generator[av.VideoFrame]:
     """The parts' frames back to back, each keeping its distance from the start of its part."""
     offsets_seconds, latest = iter(edit.joins_seconds), -1
+    is_one_source = _has_one_source(edit)  # a track has one set of colour tags, so a mix of sources is BT.709
     for footage, parts in edit.passes():
         with open_video(footage.file) as video:
             reader = PictureReader(Packets(video), footage.frames, threads)
-            upright = Upright(width, height, "yuv420p", PixelAspect(video.picture), deinterlace=True)
+            upright = Upright(
+                width,
+                height,
+                "yuv420p",
+                PixelAspect(video.picture),
+                deinterlace=True,
+                crop=footage.info.crop,
+                keeps_gamut=is_one_source,
+                matrix=None if is_one_source else BT709,
+            )
             for part in parts:
                 for frame in _converted(reader, upright, part, next(offsets_seconds)):
                     ticks = round(frame.time * _TICKS_A_SECOND)  # deinterlacing changes the time base
@@ -124,7 +180,10 @@ def _retimed(edit: Edit, width: int, height: int, threads: int) -> Generator[av.
 def _converted(
     reader: PictureReader, upright: Upright, part: Part, offset_seconds: float
 ) -> Iterator[av.VideoFrame]:
-    for picture in reader.between(part.start_seconds, part.end_seconds):
+    times = part.footage.frames.times_seconds
+    # The frame on show at the start may have been held since long before.
+    held = times[max(int(times.searchsorted(part.start_seconds + SAME_TIME_SECONDS)) - 1, 0)]
+    for picture in reader.between(min(held, part.start_seconds), part.end_seconds):
         seconds = offset_seconds + max(picture.seconds - part.start_seconds, 0)
         picture.frame.pts, picture.frame.time_base = round(seconds * _TICKS_A_SECOND), _TICK
         yield from upright.convert(picture.frame)
@@ -133,11 +192,22 @@ def _converted(
 
 def _sound_of(edit: Edit) -> Generator[Samples]:
     for footage, parts in edit.passes():
-        with open_video(footage.file) as video:
-            reader = SoundReader(Packets(video)) if video.sound else None
+        with listening(footage.file, footage.sound_tracks, SAMPLE_RATE) as reader:
             for part in parts:
                 count = round(part.duration_seconds * SAMPLE_RATE)
-                yield from reader.part(part.start_seconds, count) if reader else silence(count)
+                yield from (
+                    _faded(reader.mixed(part.start_seconds, count), count) if reader else silence(count)
+                )
+
+
+def _faded(blocks: Iterator[Samples], count: int) -> Iterator[Samples]:
+    """At both ends, so that joins do not click."""
+    done = 0
+    for block in blocks:
+        index = np.arange(done, done + block.shape[1])
+        gain = np.minimum(np.minimum(index, count - 1 - index) / _FADE_SAMPLES, 1)
+        done += block.shape[1]
+        yield np.ascontiguousarray(block.clip(-1, 1) * gain, np.float32)
 
 
 def _read_ahead(frames: Iterator[av.VideoFrame], count: int) -> Generator[av.VideoFrame]:
@@ -155,10 +225,11 @@ class _Sound:
     def __init__(self, output: OutputContainer, blocks: Iterator[Samples]) -> None:
         self._output, self._blocks, self._written = output, blocks, 0
         self._stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
-        self._stream.bit_rate = _SOUND_BIT_RATE
+        self._stream.bit_rate, self.peak = _SOUND_BIT_RATE, 0.0
 
     def write_until(self, seconds: float) -> None:
         while self._written < seconds * SAMPLE_RATE and (block := next(self._blocks, None)) is not None:
+            self.peak = max(self.peak, float(np.abs(block).max()))
             frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="stereo")
             frame.sample_rate, frame.pts, frame.time_base = (
                 SAMPLE_RATE,

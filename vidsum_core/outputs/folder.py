@@ -11,8 +11,10 @@ from vidsum_core.base.heartbeat import beat, pause
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.text import precise_clock
 from vidsum_core.editing.choose import Scores
-from vidsum_core.editing.edit import Edit
+from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.summary import Summary
+from vidsum_core.media.listening import is_audible
+from vidsum_core.media.subtitles import subtitle_files
 from vidsum_core.outputs.copy import copy_edit, copy_suffix
 from vidsum_core.outputs.encode import encode_edit
 from vidsum_core.outputs.exports.files import export_files
@@ -46,7 +48,7 @@ class SummaryFolder:
         )
         if record.has_results and record.content not in (None, tracks.entry.content):
             raise TransientError("the file was replaced during the run: run again")
-        key = key_of(tracks.entry.content, _spans(edit), options.lossless)
+        key = key_of(tracks.entry.content, _spans(edit), options.lossless, *_extras(edit.parts[0].footage))
         is_same = (record.render_key, record.method) == (key, method)
         kept = [name for name in _rendered(record) if is_same and record.are_present(folder, [name])]
         written: dict[str, Path] = {}
@@ -59,9 +61,10 @@ class SummaryFolder:
             stamp = source.stamp()
             if options.video and set(kept).isdisjoint(VIDEO_NAMES):
                 if options.lossless:
-                    copy_edit(edit, unfinished("summary" + copy_suffix(source)))
+                    has_sound = copy_edit(edit, unfinished("summary" + copy_suffix(edit.parts[0].footage)))
                 else:
-                    encode_edit(edit, unfinished("summary.mp4"), threads)
+                    has_sound = encode_edit(edit, unfinished("summary.mp4"), threads)
+                record.lost_sound = not has_sound and is_audible(source)
             if options.keyframes:
                 times = [time for time in still_seconds(edit, tracks) if _keyframe_name(time) not in kept]
                 for still in decoded_stills(edit.parts[0].footage, times) if times else ():
@@ -79,7 +82,7 @@ class SummaryFolder:
         """Write the page, the storyboard and the exports, and summary.json last."""
         pause()
         analysis, folder, record = tracks.analysis, self.out / self.name, self._record(tracks)
-        files = export_files(edit, self.options.export_formats)
+        files = export_files(edit, self.options.export_formats, self.options.path_map)
         stills = storyboard_stills(edit, tracks)
         pause()
         files |= report_files(
@@ -95,7 +98,7 @@ class SummaryFolder:
         )
         files[SUMMARY_NAME] = summary.model_dump_json(indent=1).encode()
         # An export that was not asked for this time stays for as long as it is true.
-        key = key_of(summary.source, _spans(edit))
+        key = key_of(summary.source, _spans(edit), *self.options.path_map)
         if key != record.report_key:
             record.retire(folder, record.files.keys() - {*files, *_rendered(record)})
         record.report_key = key
@@ -111,6 +114,12 @@ def _spans(edit: Edit) -> list[tuple[float, float]]:
 
 def _rendered(record: Record) -> list[str]:
     return [name for name in record.files if name in VIDEO_NAMES or name.startswith(KEYFRAME_PREFIX)]
+
+
+def _extras(footage: Footage) -> list[str]:
+    """What else shapes the video. Most have nothing, and so keep the key that the first release gave them."""
+    subtitles = [label + file.content_hash() for file, label in subtitle_files(footage.file)]
+    return [footage.sound_tracks] * (footage.sound_tracks != "auto") + subtitles
 
 
 def _keyframe_name(seconds: float) -> str:

@@ -32,6 +32,7 @@ class Row(BaseModel, frozen=True):
     model: str | None = None
     active_seconds: float | None = None  # None: not measured
     speech_seconds: float | None = None
+    recorded_at: str | None = None
     content: str | None = None  # the hash of the source
     duplicate_of: str | None = None  # the path of another source with the same content
     source_gone: bool = False  # its path holds nothing now, or other footage
@@ -56,6 +57,7 @@ class Record(Ledger):
     method: int = 1  # the `METHOD` that chose the parts
     run_id: str | None = None  # of the run that set it
     failure_key: str | None = None  # set if this file fails with these settings, whenever it is tried
+    lost_sound: bool = False  # the source has sound, and the video has none
     row: Row | None = None
     row_before_failure: Row | None = None  # of the results that lie beside error.txt
 

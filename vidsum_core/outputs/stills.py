@@ -60,7 +60,13 @@ def decoded_stills(
     side = min(longest_side or max(size), max(size))
     with open_video(footage.file) as video:
         reader = PictureReader(Packets(video), footage.frames, threads=1)
-        upright = Upright(*fitted(*size, side, side), "rgb24", PixelAspect(video.picture), deinterlace=True)
+        upright = Upright(
+            *fitted(*size, side, side),
+            "rgb24",
+            PixelAspect(video.picture),
+            deinterlace=True,
+            crop=footage.info.crop,
+        )
         for seconds in times_seconds:
             if picture := next(reader.between(seconds, seconds + 1), None):
                 [frame] = *upright.convert(picture.frame), *upright.flush()

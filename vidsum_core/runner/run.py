@@ -52,6 +52,7 @@ class Tally:
     outdated: int = 0  # summaries that an earlier method made, and that were kept
     failed: list[Row] = field(default_factory=list)
     partial: list[Row] = field(default_factory=list)
+    lost_sound: list[str] = field(default_factory=list)  # by folder
     not_tried: int = 0
     video_seconds: float = 0
     summary_seconds: float = 0
@@ -95,6 +96,8 @@ class Run:
             ),
             "you have changed {}, which vidsum leaves alone": ("file", self.plan.edited),
             "{} edited by you, or not made again by this run, had to make way": ("file", self._set_aside),
+            "{} came out silent though the source has sound, which may be in other parts, in another track "
+            "(--sound-tracks) or in an unknown codec": ("summary video", self.tally.lost_sound),
         }
         return [
             *[
@@ -224,6 +227,7 @@ class Run:
         self._set_aside += [f"{job.folder}/{name}" for name in outcome.set_aside]
         tally.not_tried -= 1
         tally.outdated += outcome.is_outdated
+        tally.lost_sound += [row.folder] * outcome.lost_sound
         if row.status == "failed":
             tally.failed.append(row)
         elif outcome.reused:

@@ -73,7 +73,11 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
         | {"summary_seconds": round(summary.summary_seconds, 6), **stages.seconds}
     )
     record.write(job.path)
-    return Outcome(record.row, is_outdated=record.method < METHOD)
+    return Outcome(
+        record.row,
+        is_outdated=record.method < METHOD,
+        lost_sound=record.lost_sound and job.setup.options.video,
+    )
 
 
 def _earlier_summary(job: Job, record: Record, stamp: Stamp) -> Summary | None:

@@ -85,6 +85,7 @@ class Entry:
     store: Store
     space: FeatureSpace
     content: str
+    sound_tracks: str = "auto"  # which were heard, as the setting names them
 
     def path(self, kind: str, suffix: str) -> Path:
         space = re.sub(r"[^\w.]+", "-", self.space.backbone) + "-" + key_of(self.space.model_dump())[:10]
@@ -99,7 +100,8 @@ class Entry:
         return self.path("stills", ".zip")
 
     def track_path(self, track: Track) -> Path:
-        path = self.path("derived", f".{track}.npz")
+        heard = f"-{key_of(self.sound_tracks)[:10]}" * (track.is_of_sound and self.sound_tracks != "auto")
+        path = self.path("derived", f".{track}{heard}.npz")
         return path.parent.with_name("sound") / path.name if track.is_of_sound else path
 
     def is_analysed(self) -> bool:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.summary import Span, Summary
+from vidsum_core.media.header import Header, SoundFormat
 from vidsum_core.media.info import VideoInfo
 from vidsum_core.media.source import SourceFile
 from vidsum_core.store.space import FeatureSpace
@@ -43,6 +44,13 @@ def info_of(**changes):
     return VideoInfo(**values | changes)
 
 
-def edit_of(summary, info):
-    source = SourceFile(summary.source)
-    return Edit.of(Footage(source, info, summary.duration_seconds, None), summary.segments)
+def footage_of(path, info, duration_seconds=20, **header):
+    """Of a file that is not there, so its header is given."""
+    footage = Footage(SourceFile(path), info, duration_seconds, None)
+    usual = {"stored_size": (info.width, info.height), "sounds": (SoundFormat(2, 48_000),) * info.has_sound}
+    vars(footage)["header"] = Header(**usual | header)
+    return footage
+
+
+def edit_of(summary, info, **header):
+    return Edit.of(footage_of(summary.source, info, summary.duration_seconds, **header), summary.segments)

@@ -1,4 +1,4 @@
-"""From seconds to the frame numbers and timecodes that editors count in."""
+"""An edit in an editor's terms: frame numbers, timecodes and sizes."""
 
 import math
 import re
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from vidsum_core.editing.edit import Part
+from vidsum_core.base.urls import source_name
+from vidsum_core.editing.edit import Edit, Footage, Part
 from vidsum_core.media.info import VideoInfo
 
 # The rates that have a SMPTE timecode.
@@ -61,6 +62,10 @@ class FrameGrid:
             first_frame -= labels_a_second // 15 * (minutes - minutes // 10)
         return cls(rate, drop_frame, first_frame, info.first_frame_seconds)
 
+    @property
+    def display_format(self) -> str:
+        return "DF" if self.drop_frame else "NDF"
+
     def frame_at(self, seconds: float) -> int:
         """The nearest frame, since stored times are rounded, in Matroska to a millisecond."""
         return self.first_frame + max(round((seconds - self.first_frame_seconds) * self.rate), 0)
@@ -80,6 +85,16 @@ class FrameGrid:
     def frames_of(self, part: Part) -> range:
         first = self.frame_at(part.start_seconds)
         return range(first, max(self.frame_at(part.end_seconds), first + 1))
+
+
+def title_of(edit: Edit) -> str:
+    return f"Summary of {source_name(str(edit.parts[0].footage.file))}"
+
+
+def coded_size(footage: Footage) -> tuple[int, int]:
+    """As editors state it: upright, but not stretched to square pixels."""
+    is_square = footage.header.pixel_aspect == 1
+    return (footage.info.width, footage.info.height) if is_square else footage.header.stored_size
 
 
 def _same(one: Fraction, other: Fraction | int) -> bool:

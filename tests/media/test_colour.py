@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vidsum_core.media.tone_map import HLG, PQ, tone_mapped
+from vidsum_core.media.colour import HLG, PQ, tone_mapped
 
 
 @pytest.mark.parametrize(("transfer", "grey_card", "diffuse_white"), [(PQ, 0.38, 0.58), (HLG, 0.38, 0.75)])

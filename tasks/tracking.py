@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.base.heartbeat import locked
 from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.urls import without_credentials
 
@@ -29,7 +28,7 @@ def mlflow_folder() -> Path:
 
 
 def tracking_uri() -> str:
-    return _users_uri() or f"sqlite:///{_database()}"
+    return _users_uri() or _own_uri()
 
 
 def is_server() -> bool:
@@ -55,12 +54,14 @@ def connected() -> Iterator["MlflowClient"]:
     from requests import RequestException
     from sqlalchemy.exc import SQLAlchemyError
 
+    from vidsum.tasks.database import prepare_own_database
+
     uri = tracking_uri()
     try:
         if _users_uri():
-            _check_reachable(uri)
+            _check_users(uri)
         else:
-            _create_database()
+            prepare_own_database(_database())
         yield MlflowClient(uri, uri)
     except (MlflowException, RequestException, SQLAlchemyError) as error:
         reason = without_credentials(str(error)).partition("\n")[0][:_LONGEST_REASON]
@@ -68,47 +69,36 @@ def connected() -> Iterator["MlflowClient"]:
 
 
 def _users_uri() -> str | None:
-    return os.environ.get("MLFLOW_TRACKING_URI")
+    """`mlflow.set_tracking_uri(tracking_uri())` puts vidsum's own into the variable."""
+    uri = os.environ.get("MLFLOW_TRACKING_URI")
+    return None if uri == _own_uri() else uri
+
+
+def _own_uri() -> str:
+    return f"sqlite:///{_database()}"
 
 
 def _database() -> Path:
     return mlflow_folder() / "mlflow.db"
 
 
-def _create_database() -> None:
-    """Safely against a second process, and against a kill, which leaves tables that MLflow cannot finish."""
-    from mlflow import MlflowClient
-
-    unfinished = mlflow_folder() / "being-created"
-    with locked(mlflow_folder() / "database.lock"):
-        if _database().exists() and not unfinished.exists():
-            return
-        unfinished.touch()
-        for half_made in mlflow_folder().glob(_database().name + "*"):
-            half_made.unlink()
-        MlflowClient(tracking_uri(), tracking_uri())
-        unfinished.unlink()
-
-
-def _check_reachable(uri: str) -> None:
+def _check_users(uri: str) -> None:
     """Once and briefly, since MLflow itself would keep trying for minutes."""
-    import sqlalchemy
-    from mlflow import MlflowException
-    from mlflow.utils.credentials import get_default_host_creds
-    from mlflow.utils.rest_utils import http_request
+    import requests
+    from sqlalchemy.exc import SQLAlchemyError
+
+    from vidsum.tasks.database import check_users_database
 
     try:
         if uri.startswith(("http:", "https:")):
-            host = get_default_host_creds(uri)  # type: ignore[no-untyped-call]
-            http_request(host, "/health", "GET", max_retries=0, timeout=_ANSWER_SECONDS)  # type: ignore[no-untyped-call]
-        elif uri.startswith(("postgresql", "mysql")):
-            waiting = {"connect_timeout": _ANSWER_SECONDS}
-            sqlalchemy.create_engine(
-                uri, poolclass=sqlalchemy.NullPool, connect_args=waiting
-            ).connect().close()
+            # Any answer will do. Certificates and logins are for MLflow, which has settings for them.
+            with suppress(requests.exceptions.SSLError):
+                requests.get(f"{without_credentials(uri).rstrip('/')}/health", timeout=_ANSWER_SECONDS)
+        elif uri.startswith(("postgresql", "mysql", "mssql", "sqlite")):
+            check_users_database(uri, _ANSWER_SECONDS)
     except ImportError as error:
         raise VidsumError(f"MLFLOW_TRACKING_URI needs the database driver {error.name}: install it") from None
-    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, ValueError):
+    except (requests.RequestException, SQLAlchemyError, ValueError):
         raise VidsumError(
             f"cannot reach MLflow at {without_credentials(uri)}: "
             "start that server, or unset MLFLOW_TRACKING_URI to use the local registry"

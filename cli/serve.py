@@ -49,11 +49,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _directions(service: "Service", schedules: "list[Schedule]") -> str:
+    from urllib.request import getproxies
+
     from vidsum.deployments.schedule import default_schedule_file
     from vidsum.deployments.service import logs_folder
     from vidsum_core.base.urls import without_credentials
 
-    api_url = without_credentials(service.api_url)
+    api_url, proxies = without_credentials(service.api_url), getproxies()
+    past_proxy = f"no_proxy={shlex.quote(proxies['no'])} " if proxies.keys() > {"no"} else ""
 
     def when(kind: "Kind") -> str:
         times = (
@@ -71,7 +74,7 @@ Logs        {logs_folder()}
 To summarize an archive, run this in another terminal, with your own absolute paths:
 
   export PREFECT_API_URL={shlex.quote(api_url)} DO_NOT_TRACK=1
-  {_prefect_command()} deployment run summarize-archive/default -p source=/videos -p out=/summaries --watch
+  {past_proxy}{_prefect_command()} deployment run summarize-archive/default -p source=/videos -p out=/summaries --watch
 
 Ready. Ctrl-C stops it all."""
 

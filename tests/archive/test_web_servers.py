@@ -67,6 +67,17 @@ def test_videos_that_differ_only_in_their_query_stay_apart_and_signatures_stay_o
     assert not any(b"hush" in path.read_bytes() for path in written)
 
 
+def test_a_source_is_fetched_through_the_proxy(archive, serve, monkeypatch):
+    class Proxy(Plain):
+        def translate_path(self, path):
+            return super().translate_path(path.removeprefix("http://videos.test"))
+
+    video = archive.add("a.mp4")
+    monkeypatch.setenv("http_proxy", serve(Proxy))
+    files, path = source.remote_files("http://videos.test/a.mp4")
+    assert files.cat_file(path) == video.read_bytes()
+
+
 def test_a_server_that_never_answers_is_given_up(archive, monkeypatch):
     monkeypatch.setattr(source, "_SILENCE_SECONDS", 0.2)
     with (

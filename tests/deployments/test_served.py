@@ -13,7 +13,8 @@ import yaml
 from tests.datasets.made import field_file
 from tests.deployments.scenes import HELD_OUT, HELD_OUT_SHARE, write_labels
 from tests.deployments.servers import Terminal, eventually, family_of
-from tests.support.commands import free_port
+from tests.support.commands import dead_proxy, free_port
+from vidsum_core import summarize
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.editing.summary import Summary
 
@@ -24,8 +25,10 @@ ENDED = ("COMPLETED", "FAILED", "CRASHED")
 
 
 @pytest.fixture(scope="module")
-def terminal(tmp_path_factory):
-    return Terminal(tmp_path_factory.mktemp("served"))
+def terminal(tmp_path_factory, videos):
+    """Behind a proxy that is down, once the weights have been fetched."""
+    summarize(videos[0].path, store=tmp_path_factory.mktemp("store"))
+    return Terminal(tmp_path_factory.mktemp("served"), **dead_proxy())
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +93,7 @@ def test_the_printed_command_makes_summaries(terminal, served, archive, videos):
     assert len(list(out.glob("*/summary.mp4"))) == len(videos)
     assert models_in(out) == {"salience"}
     [run] = served.api.runs("summarize-archive", "COMPLETED")
-    assert run["state"]["message"].endswith("with salience")
+    assert run["state_name"] == "Completed" and run["state"]["message"].endswith("with salience")
     assert {artifact["type"] for artifact in served.api.of_run("artifacts", run)} == {"progress", "table"}
 
 

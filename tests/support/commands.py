@@ -16,7 +16,6 @@ BIN = Path(sys.executable).parent
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 PATIENCE_SECONDS = 600
 
-# Python runs this at the start of every process that has its folder on PYTHONPATH.
 FAULTS = """
 import ctypes, os, sys, traceback
 
@@ -87,9 +86,23 @@ class Commands:
 
 def with_faults(folder):
     """An environment in which opening segfault*.mp4, hang*.mp4 or glutton*.mp4 as a video does just that."""
+    return with_start_up(folder, FAULTS)
+
+
+def with_start_up(folder, code):
+    """An environment in which every Python process first runs the code."""
     folder.mkdir()
-    (folder / "sitecustomize.py").write_text(FAULTS)
+    (folder / "sitecustomize.py").write_text(code)
     return {"PYTHONPATH": folder}
+
+
+def dead_proxy():
+    """An environment in which all traffic is meant for a closed port."""
+    names = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy")
+    return dict.fromkeys(names, f"http://127.0.0.1:{free_port()}") | {
+        "NO_PROXY": "",
+        "no_proxy": "intranet.test",
+    }
 
 
 def wait_until(find, seconds=180, what="it", pause_seconds=0.02):

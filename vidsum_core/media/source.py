@@ -56,7 +56,7 @@ def _http_options() -> dict[str, Any]:
 
     # The library's own limit is on a whole request: too long for a dead server, too short for a download.
     timeout = ClientTimeout(total=None, sock_connect=_SILENCE_SECONDS, sock_read=_SILENCE_SECONDS)
-    return {"client_kwargs": {"timeout": timeout}}
+    return {"client_kwargs": {"timeout": timeout, "trust_env": True}}  # or it ignores a proxy
 
 
 def _serves_ranges(url: str) -> bool:

@@ -10,12 +10,12 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 
+from vidsum.tasks.reporting import CATCH_UP_SECONDS, send_what_is_left
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.urls import without_credentials
 
 _START_SECONDS = 180
-_CATCH_UP_SECONDS = 5
 
 
 def prefect_folder() -> Path:
@@ -78,7 +78,7 @@ def prefect_api(meanwhile_import: str = "prefect") -> Iterator[str]:
             stack.close()
         stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
         _check_reachable(url)
-        stack.callback(_send_what_is_left)
+        stack.callback(send_what_is_left)
         yield url
 
 
@@ -91,15 +91,6 @@ def _check_reachable(url: str) -> None:
                 f"cannot reach the Prefect API at {without_credentials(url)}: "
                 "start that server, or unset PREFECT_API_URL to use an embedded one"
             )
-
-
-def _send_what_is_left() -> None:
-    """Events and logs leave in the background. Once the server has stopped, they would hold up the exit."""
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    EventsWorker.drain_all(timeout=_CATCH_UP_SECONDS)
-    APILogWorker.drain_all(timeout=_CATCH_UP_SECONDS)
 
 
 class _Embedded:
@@ -132,7 +123,7 @@ class _Embedded:
 
     def __exit__(self, *_: object) -> None:
         try:
-            self._process.communicate(timeout=_CATCH_UP_SECONDS)
+            self._process.communicate(timeout=CATCH_UP_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 
 import dask
@@ -15,8 +15,9 @@ from prefect import get_client
 from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect_dask.task_runners import DaskTaskRunner
 
-from vidsum.flows.warm_start import CAN_FORK, warm_workers
+from vidsum.flows.warm_start import START_METHOD, warm_workers
 from vidsum.flows.worker_checks import check_workers
+from vidsum.tasks.reporting import CATCH_UP_SECONDS, send_what_is_left
 from vidsum.tasks.video import Assignment, process_batch
 from vidsum_core.archive.plan import Plan
 from vidsum_core.base.errors import VidsumError
@@ -30,7 +31,7 @@ from vidsum_core.settings import SourceOptions
 
 _NO_WORKERS_SECONDS = 60
 _LOCAL_CONFIG: dict[str, object] = {
-    "distributed.worker.multiprocessing-method": "forkserver" if CAN_FORK else "spawn",
+    "distributed.worker.multiprocessing-method": START_METHOD,
     # A video that kills its worker is handed out again by the run, to an idle one.
     "distributed.scheduler.allowed-failures": 0,
     "distributed.scheduler.work-stealing": False,
@@ -75,6 +76,16 @@ def dask_workers(
             runner.client, readiness, workers.gpu_slots, None if cluster else api_url
         )
         yield workers
+        if cluster is not None:
+            _let_workers_report(runner.client)
+
+
+def _let_workers_report(client: distributed.Client) -> None:
+    """They are about to be killed, and their last tasks would show as running for ever."""
+    sent = [client.submit(send_what_is_left, workers=[address], pure=False) for address in client.nthreads()]
+    with suppress(Exception):  # the work is done, whatever becomes of a worker now
+        for future in sent:
+            future.result(2 * CATCH_UP_SECONDS)
 
 
 class DaskWorkers:
@@ -127,13 +138,14 @@ class DaskWorkers:
         result: Future[list[Outcome]] = Future()
 
         def settle(_: object) -> None:
-            with suppress(InvalidStateError):  # the run has stopped waiting
-                try:
-                    result.set_result(submitted.result())
-                except (distributed.KilledWorker, distributed.client.FutureCancelledError):
-                    result.set_exception(WorkerLostError())
-                except Exception as error:
-                    result.set_result([failure(job, explain(error)) for job in batch])
+            if not result.set_running_or_notify_cancel():
+                return  # the run has stopped waiting, which is no failure of these videos
+            try:
+                result.set_result(submitted.result())
+            except (distributed.KilledWorker, distributed.client.FutureCancelledError):
+                result.set_exception(WorkerLostError())
+            except Exception as error:
+                result.set_result([failure(job, explain(error)) for job in batch])
 
         submitted.wrapped_future.add_done_callback(settle)
         return result

@@ -34,7 +34,7 @@ def with_paths(values: dict[str, Any], change: Callable[[str, str], str]) -> dic
             return [changed(name, item) for item in value]
         if not isinstance(value, str | Path):
             return value
-        text = str(value).rstrip("\r\n")  # the UI's text boxes keep a pasted line break
+        text = str(value)
         is_word = meaning_of(text) != "folder" if name == "model" else text in _PATHS_OR_WORDS.get(name, ())
         if is_word or is_url(text):
             return text
@@ -54,7 +54,9 @@ class Deployable(Options):
     @model_validator(mode="before")
     @classmethod
     def _absolute_paths(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return with_paths(values, _refuse) if deployment.id else values
+        if not deployment.id:
+            return values
+        return with_paths({name: _as_typed(value) for name, value in values.items()}, _refuse)
 
 
 def refusing_plainly(function: Callable[..., ResultT]) -> Callable[..., ResultT | State[Any]]:
@@ -77,6 +79,13 @@ def refusing_plainly(function: Callable[..., ResultT]) -> Callable[..., ResultT 
 def _is_news(record: LogRecord) -> bool:
     """Prefect raises a failed state again when the run is over, and logs that as an unexpected exception."""
     return not (record.exc_info and isinstance(record.exc_info[1], FailedRun))
+
+
+def _as_typed(value: Any) -> Any:
+    """The UI's text boxes keep the line break of a paste, or of the Enter key."""
+    if isinstance(value, list):
+        return [_as_typed(item) for item in value]
+    return value.strip("\r\n") if isinstance(value, str) else value
 
 
 def _refuse(name: str, path: str) -> str:

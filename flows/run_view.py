@@ -1,15 +1,14 @@
-"""What Prefect's UI shows of a run: its progress, its log, and tables of failures and results."""
+"""What Prefect's UI shows of a run: its progress, its log, and a table of failures and results."""
 
-import re
 import time
-from collections.abc import Sequence
 
 from prefect import get_run_logger
-from prefect.artifacts import create_markdown_artifact
+from prefect.artifacts import create_table_artifact
 
 from vidsum.flows.progress import ProgressBar
 from vidsum_core.archive.manifest import PAGE_NAME
 from vidsum_core.base.text import counted, duration, printable
+from vidsum_core.base.urls import source_name
 from vidsum_core.job import Outcome
 from vidsum_core.outputs.record import Row
 from vidsum_core.runner.run import Run
@@ -17,6 +16,8 @@ from vidsum_core.runner.run import Run
 _UPDATE_SECONDS = 5.0
 _FIRST_LOG_SECONDS = 15.0
 _MOST_ROWS = 200
+_MOST_LOGGED_FAILURES = 20
+_NAME_CHARACTERS = 30  # of about 85 that the table shows in a window 1280 pixels wide
 
 
 class RunView:
@@ -32,19 +33,12 @@ class RunView:
     def finish(self) -> None:
         tally, setup = self._run.tally, self._run.plan.setup
         self._progress.show(1, str(tally))
-        failures = [(_code(row.folder or row.path), _cause(row)) for row in tally.failed[::-1][:_MOST_ROWS]]
-        results = [
-            (
-                _code(row.folder or row.path),
-                row.status,
-                *map(_length, (row.duration_seconds, row.summary_seconds)),
+        # The newest failures first, since those of earlier runs lead the tally.
+        if rows := [*tally.failed[::-1], *self._results][:_MOST_ROWS]:
+            create_table_artifact(
+                [_cells(row) for row in rows],
+                description=f"{tally}. Failures come first; the manifest has every row.",
             )
-            for row in self._results
-        ]
-        tables = _table(("failed", "cause"), failures) + _table(
-            ("video", "status", "length", "summary"), results
-        )
-        create_markdown_artifact(f"{tally}. The manifest has every row.\n\n{tables}", description="Results")
         for note in filter(None, [*self._run.notes(), self._run.plan.not_taken]):
             self._logger.warning("%s", note)
         self._logger.info(
@@ -64,26 +58,25 @@ class RunView:
             )
 
     def _note(self, outcome: Outcome) -> None:
-        if outcome.row.status != "failed" and len(self._results) < _MOST_ROWS:
-            self._results.append(outcome.row)
+        row = outcome.row
+        if row.status != "failed":
+            self._results += [row] * (len(self._results) < _MOST_ROWS)
+        elif len(self._run.tally.failed) - len(self._run.plan.known_failures) <= _MOST_LOGGED_FAILURES:
+            self._logger.warning("%s failed: %s", printable(row.path), row.error)
 
 
-def _table(titles: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> str:
-    lines = [titles, ("---",) * len(titles), *rows] if rows else []
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines) + "\n"
+def _cells(row: Row) -> dict[str, str]:
+    """The UI shows cells as plain text on one line, so a long name would push the cause out of sight."""
+    name = source_name(row.path)
+    half = _NAME_CHARACTERS // 2
+    return {
+        "video": name if len(name) <= _NAME_CHARACTERS else f"{name[:half]}…{name[1 - half :]}",
+        "result": row.error or row.status,
+        "length": _length(row.duration_seconds),
+        "summary": _length(row.summary_seconds),
+        "path": printable(row.path),
+    }
 
 
 def _length(seconds: float | None) -> str:
     return "" if seconds is None else duration(seconds)
-
-
-def _cause(row: Row) -> str:
-    """Plain words stay plain, so that they wrap. Any other word may be a user's, and is set as code."""
-    words = (row.error or "").split()
-    return " ".join(word if re.fullmatch(r"[A-Za-z0-9'-]+[,:;.]?", word) else _code(word) for word in words)
-
-
-def _code(text: str) -> str:
-    """Markdown shows a code span as it is. In a table, only a bar still needs its backslash."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {printable(text)} {fence}".replace("|", "\\|")

@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 
-CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
+# macOS has a fork server too, but its proxy lookup, which Prefect's client calls, may crash after a fork.
+START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 _STAGE_MODULES = [
     "vidsum.flows.summarize",
     "vidsum.flows.worker_setup",
@@ -20,7 +22,7 @@ def warm_workers() -> None:
     # Threads are dealt out to each video; left alone, every library in every worker takes all the cores.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    if not CAN_FORK:
+    if START_METHOD == "spawn":
         return
     from multiprocessing import forkserver
 

@@ -10,7 +10,10 @@ import distributed
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.logging import get_logger
+from prefect.transactions import CommitMode, transaction
 
+from vidsum.tasks.steps import through_task
+from vidsum_core.base.text import printable
 from vidsum_core.job import Job, Outcome
 from vidsum_core.runner.guard import Guard
 
@@ -29,13 +32,11 @@ def stage_task(name: str, description: str) -> Callable[[str, Callable[[], Any]]
         cache_policy=NO_CACHE,
         persist_result=False,
     )
-    def run(video: str, work: Callable[[], None]) -> None:
-        work()
+    def run(video: str, work: Callable[[], object]) -> object:
+        return work()
 
     def call(video: str, work: Callable[[], ResultT]) -> ResultT:
-        results = []
-        run(video, lambda: results.append(work()))
-        return results[0]
+        return through_task(lambda attempt: run(video, attempt, return_state=True), work)
 
     _stage_names.add(name)
     return call
@@ -54,6 +55,11 @@ class Assignment:
     ) -> None:
         self.work_on, self.batch, self.guard, self.gpu_slots = work_on, batch, guard, gpu_slots
 
+    @property
+    def title(self) -> str:
+        more = len(self.batch) - 1
+        return printable(self.batch[0].video.name) + f" and {more} more" * (more > 0)
+
     def work(self) -> list[Outcome]:
         get_logger("prefect.task_runs").addFilter(_is_news)
         slot = gpu_slot(self.gpu_slots)
@@ -61,10 +67,13 @@ class Assignment:
         return [self.guard.run(job, self.work_on) for job in jobs]
 
 
-@task(name="batch", cache_policy=NO_CACHE, persist_result=False)
+@task(name="batch", task_run_name="{assignment.title}", cache_policy=NO_CACHE, persist_result=False)
 def process_batch(assignment: Assignment) -> list[Outcome]:
     """One video, or a few short ones in turn, in this worker."""
-    return assignment.work()
+    # Prefect would answer one failed stage by showing the whole batch as rolled back, though nothing is.
+    with transaction(commit_mode=CommitMode.EAGER) as settled:
+        settled.commit()
+        return assignment.work()
 
 
 def _is_news(record: logging.LogRecord) -> bool:

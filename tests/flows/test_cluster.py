@@ -84,6 +84,8 @@ def test_what_a_worker_cannot_reach_is_reported_at_the_start(tmp_path, home, clu
         )
     video.unlink()
     assert "cannot read the source" in problem()
+    # A worker can import nothing of the tests, as one with another vidsum cannot import what that lacks.
+    assert "No module named 'tests': install the same vidsum" in problem(notes=(videos_in,))
 
 
 def test_a_scheduler_that_is_not_there_is_one_sentence(tmp_path, commands):

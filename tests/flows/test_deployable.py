@@ -40,5 +40,12 @@ def test_urls_registry_uris_and_the_home_folder_are_not_relative(deployed):
     )
 
 
+def test_the_line_breaks_of_the_forms_text_boxes_are_dropped(deployed):
+    values = {"source": ["/my videos \n"], "out": "/out\r\n", "model": "salience\n", "include": ["*.mp4\n"]}
+    options = SummarizeParameters.checked(**values)
+    assert (options.sources, options.out, options.model) == (["/my videos "], Path("/out"), "salience")
+    assert list(options.include) == ["*.mp4"]
+
+
 def test_a_flow_that_is_called_directly_takes_relative_paths():
     assert TrainParameters.checked(dataset="a.h5").dataset == Path("a.h5")

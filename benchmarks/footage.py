@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -74,6 +73,8 @@ def film(target: Path, sources: Sequence[Path], seconds: float, encoding: Encodi
 def _pictures(
     sources: Sequence[Path], encoding: Encoding, random: np.random.Generator
 ) -> Iterator[NDArray[np.uint8]]:
+    import cv2  # a development tool, which `make summarize` and its sample videos do without
+
     width, height = encoding.width, encoding.height
     grain = random.integers(0, 4, (height + 64, width + 64), np.uint8)
     while True:

@@ -1,13 +1,12 @@
 import http.server
 import threading
-from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
 
-from tests.support.awkward import H264, OPEN_GOP, TS
-from tests.support.clips import number_in, read_back, write_clip
+from tests.support.awkward import H264, TS
+from tests.support.clips import X264, number_in, read_back, write_clip
 from tests.support.media import ffmpeg
 from vidsum_core import VidsumError, summarize
 from vidsum_core.media.samples import SampledVideo
@@ -72,10 +71,11 @@ def test_a_recording_split_between_sectors_is_whole(tmp_path, suffix, sector_byt
 
 
 def test_an_edit_that_starts_before_the_first_frame_is_not_a_file_cut_off(tmp_path):
-    path = write_clip(tmp_path / "clip.mp4", OPEN_GOP.but(rate=Fraction(2), seconds=40, sound=None))
+    whole = write_clip(tmp_path / "whole.mp4", H264.but(options=X264 | {"bf": "0", "g": "5"}, sound=None))
+    path = ffmpeg(f"-i {whole} -c copy -bsf:v setts=pts=PTS:dts=DTS-2/TB", tmp_path / "clip.mp4")
     data = bytearray(path.read_bytes())
     start = data.index(b"elst") + 16
-    data[start : start + 4] = bytes(4)
+    data[start : start + 4] = bytes(4)  # now two seconds before the first frame is shown
     path.write_bytes(data)
     video, samples = samples_of(path)
     assert video.problem is None and number_in(samples[0].pixels) == 0

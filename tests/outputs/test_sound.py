@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.media import H264, PATTERN, decibels, edit_at, ffmpeg, sound_in
+from tests.support.media import H264, PATTERN, decibels, edit_at, ffmpeg, footage_at, sound_in
 from vidsum_core import VidsumError
-from vidsum_core.media.listening import HEARING_RATE, heard
+from vidsum_core.media.listening import HEARING_RATE, heard, is_audible
 from vidsum_core.media.mixing import limited
 from vidsum_core.media.source import SourceFile
 from vidsum_core.outputs.copy import copy_edit
@@ -133,6 +133,24 @@ def test_the_limiter_changes_only_what_would_clip_however_it_is_fed(lengths, lev
         wave if level < 1 else np.hstack(list(limited(iter([wave]), 1000))), abs=1e-5
     )
     assert np.abs(result).max() <= 0.841
+
+
+def test_an_old_phones_clip_is_copied(tmp_path):
+    # AMR frames of 20 ms: a byte for the mode, and 31 of speech
+    (tmp_path / "voice.amr").write_bytes(b"#!AMR\n" + (b"\x3c" + bytes(range(31))) * 200)
+    path = ffmpeg(
+        f"{PATTERN} -i {tmp_path}/voice.amr -vf scale=176:144,setsar=1 -c:v h263 -c:a copy",
+        tmp_path / "a.3gp",
+    )
+    assert copy_edit(edit_at(path, (0, 2)), tmp_path / "summary.mkv")
+    assert sound_in(tmp_path / "summary.mkv").shape == (1, 16_000)
+    assert len(footage_at(tmp_path / "summary.mkv").frames.flags) == 20
+
+
+def test_sound_that_cannot_be_decoded_counts_as_lost(tmp_path):
+    path = recording(tmp_path / "clip.mkv", [A])
+    path.write_bytes(path.read_bytes().replace(b"A_PCM/INT/LIT", b"A_UNHEARD/OF_"))
+    assert not encode_edit(edit_at(path), tmp_path / "summary.mp4", 1) and is_audible(SourceFile.of(path))
 
 
 @pytest.mark.parametrize("codec", ["g726 -b:a 32k -ar 8000", "g722 -ar 16000"])

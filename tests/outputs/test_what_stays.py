@@ -108,6 +108,19 @@ def test_subtitles_beside_the_video_are_retimed(tmp_path, name, encoding, langua
     assert tracks_in(tmp_path / "out") == [(language, RETIMED)]
 
 
+def test_subtitles_are_found_beside_a_video_in_a_bucket(tmp_path):
+    files = pytest.importorskip("fsspec").filesystem("memory")
+    files.pipe(
+        {
+            "/bucket/a.mp4": ffmpeg(f"{PATTERN} {H264}", tmp_path / "a.mp4").read_bytes(),
+            "/bucket/a.de.srt": SRT.encode(),
+        }
+    )
+    [(language, cues)] = tracks_in("memory://bucket/a.mp4")
+    files.rm("/bucket", recursive=True)
+    assert (language, cues[0]) == ("deu", RETIMED[0])
+
+
 def test_subtitles_of_several_sources_become_one_track(tmp_path):
     parts = ()
     for name in "ab":

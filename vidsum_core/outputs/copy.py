@@ -28,6 +28,7 @@ from vidsum_core.outputs.encode import open_output
 _FITS_MP4 = {"h264", "hevc", "av1", "vp9", "mpeg4", "aac", "mp3", "opus", "ac3", "eac3", "flac", "alac"}
 _MOST_REORDERED_FRAMES = 4
 _SOUND_SLACK_SECONDS = 0.05
+_NO_TAG = "\0\0\0\0"  # the muxer then picks the codec's tag
 _SAME_SHAPE = 0.01  # Matroska rounds a picture's shape to whole pixels
 
 
@@ -99,7 +100,7 @@ def _stream_like(output: OutputContainer, template: av.VideoStream | av.AudioStr
         stream: Any = output.add_stream("pcm_s16le" if template.type == "audio" else "rawvideo")
         stream.codec_context.open()
         BitStreamFilterContext("null", template, stream)
-        stream.codec_context.codec_tag = "\0\0\0\0"
+        stream.codec_context.codec_tag = _NO_TAG
         return stream
 
 
@@ -114,14 +115,14 @@ def _picture_stream(output: OutputContainer, video: OpenVideo) -> tuple[Any, Bit
             stream.codec_context.codec_tag = "dvh1" if context.codec_tag == "dvh1" else "hvc1"
     elif not math.isclose(shape, context.sample_aspect_ratio or 1, rel_tol=_SAME_SHAPE):
         # PyAV cannot give Matroska a shape, so it goes into the stream's own header. No picture changes.
-        if video.codec not in ("h264", "hevc"):
+        if video.codec in ("h264", "hevc"):
+            rewriting = f"{video.codec}_metadata=sample_aspect_ratio={shape}"
+            reshape = BitStreamFilterContext(rewriting, picture, stream)
+            stream.codec_context.codec_tag = _NO_TAG
+        elif shape != 1:  # a 3GP file says "square" of H.263, whose pixels never are
             raise UnreadableVideoError(
                 f"a copy of this {video.codec} would lose the shape of its pixels: leave out --lossless"
             )
-        reshape = BitStreamFilterContext(
-            f"{video.codec}_metadata=sample_aspect_ratio={shape}", picture, stream
-        )
-        stream.codec_context.codec_tag = "\0\0\0\0"
     return stream, reshape
 
 

@@ -120,6 +120,7 @@ def _picture_stream(output: OutputContainer, edit: Edit) -> av.VideoStream:
     plenty = bits_a_pixel * min(1, width * height / _720P_PIXELS) ** 0.25
     lengths = _frame_lengths(edit)
     is_held = lengths[lengths >= _HELD_SECONDS].sum() > seconds / 4
+    plenty *= not is_held  # its few frames are quickly coded, and each needs many bits
     options = {
         "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if plenty >= least),
         "x264-params": "deblock=0,0",  # ultrafast leaves it out, and then sharp footage shows its blocks

@@ -65,6 +65,10 @@ def linked(text: str) -> str:
                 element = SubElement(clip, "link")
                 for name, value in fields.items():
                     SubElement(element, name).text = str(value)
+    for media in root.iterfind(
+        ".//file/media"
+    ):  # the adapter sorts by name, and editors write the picture first
+        media[:] = sorted(media, key=lambda kind: kind.tag != "video")
     ElementTree.indent(root)
     return (
         f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -120,7 +120,7 @@ def test_ten_hours_zoom_down_to_single_shots_on_a_phone(page, visit):
 
 def test_an_event_plays_from_its_start(page, visit):
     visit(events=[Span(start_seconds=start, end_seconds=start + 1.5, score=1) for start in (2.5, 7, 11)])
-    expect(page.locator("#events button")).to_have_text([f"0:{start:02} 1.5 seconds" for start in (2, 7, 11)])
+    expect(page.locator("#events button")).to_have_text([f"0:{start:02} for 1.5 s" for start in (2, 7, 11)])
     page.evaluate("player.playbackRate = player.defaultPlaybackRate = 0.1")
     for time, file, seconds in [("0:11", "summary.mp4", 3), ("0:07", "rome.mp4", 7)]:
         page.locator("#events").get_by_role("button", name=time).click()

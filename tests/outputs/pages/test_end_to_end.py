@@ -69,7 +69,7 @@ def test_a_person_watches_marks_and_makes_a_data_set(page, archive, out, tmp_pat
         card.click()
         expect(page.locator("h1")).to_have_text(name)
         links = page.eval_on_selector_all("a", "links => links.map((link) => link.href)")
-        assert len(links) == 9
+        assert len(links) == 10
         assert all(path_of(link).is_file() for link in links)
 
         page.keyboard.press("Space")

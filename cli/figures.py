@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 def figures_table(evaluation: "Evaluation") -> Table:
     table = _table("")
     table.add_row("model", *_cells(evaluation.figures()), style="bold")
-    table.add_row("  95% interval", *(span(name, evaluation.interval(name)) for name in TITLES), style="dim")
+    table.add_row(
+        "  95% interval",
+        *(span(name, evaluation.interval(name)).replace(" to", "\nto") for name in TITLES),
+        style="dim",
+    )
     table.add_row("random", *_cells(evaluation.figures("random")))
     table.add_row("human", *_cells(evaluation.figures("human")))
     return table

@@ -19,7 +19,7 @@ from vidsum_core.store.store import Store
 
 # Raise it when the defaults, the selection or the rendering change. A summary by an earlier method is
 # counted and kept, until its settings change or the user passes --redo.
-METHOD = 1
+METHOD = 2
 _SHAPING = {"budget", "video", "lossless", "keyframes", "exports"}
 
 

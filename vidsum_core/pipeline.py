@@ -10,7 +10,8 @@ from vidsum_core.editing.edit import Edit
 from vidsum_core.editing.summary import Summary
 from vidsum_core.job import METHOD, Job
 from vidsum_core.outputs.folder import SummaryFolder
-from vidsum_core.scoring.choice import load_scorer
+from vidsum_core.scoring.choice import ModelChoice, load_scorer
+from vidsum_core.scoring.swells import lifted
 
 ResultT = TypeVar("ResultT")
 StageName = Literal["analyse", "select", "render", "report"]
@@ -39,11 +40,16 @@ def analyse(job: Job) -> Tracks:
 
 
 def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
-    """Score, then choose."""
     pause()
     model, options = job.setup.model, job.setup.options
-    scores = tracks.derived(model.scores, lambda: load_scorer(model).score(tracks.analysis.features))
+    scores = score(tracks, model)
     edit = (
         Edit.of(footage_of(tracks), job.earlier.segments) if job.earlier else choose(tracks, scores, options)
     )
     return scores, edit, summary_of(edit, tracks, scores, model.label, options)
+
+
+def score(tracks: Tracks, model: ModelChoice) -> Scores:
+    features = tracks.analysis.features
+    by_picture = tracks.derived(model.scores, lambda: load_scorer(model).score(features))
+    return lifted(by_picture, features.times_seconds, tracks.loudness, tracks.speech)

@@ -14,8 +14,10 @@ from vidsum_core.base.urls import is_url, without_credentials
 from vidsum_core.media.source import SourceFile
 from vidsum_core.store.space import FeatureSpace
 
-DEFAULT_BACKBONE = "resnet18.a1_in1k"
-DEFAULT_INPUT_SIZE = 96
+DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+DEFAULT_INPUT_SIZE = 160
+# A backbone that is named without a size. Any other takes its own.
+_INPUT_SIZES = {DEFAULT_BACKBONE: DEFAULT_INPUT_SIZE, "resnet18.a1_in1k": 96}
 DEFAULT_SAMPLING = "2"
 STALL_SECONDS = 180
 TIMELINES = ("otio", "edl", "xml")
@@ -37,7 +39,7 @@ class FeatureOptions(Options):
         ge=32,
         le=1024,
         description=f"The side, in pixels, of the square that the backbone sees. By default {DEFAULT_INPUT_SIZE} "
-        f"for {DEFAULT_BACKBONE}, and any other backbone's own.",
+        "for the default backbone, 96 for resnet18.a1_in1k, and any other backbone's own.",
     )
     sampling: str | None = Field(
         None,
@@ -93,7 +95,7 @@ class FeatureOptions(Options):
         """The space that these settings ask for. What they leave open comes from a model's space."""
         base = trained_in or FeatureSpace(backbone=DEFAULT_BACKBONE, input_size=DEFAULT_INPUT_SIZE)
         backbone = self.backbone or base.backbone
-        size = DEFAULT_INPUT_SIZE if backbone == DEFAULT_BACKBONE else None
+        size = _INPUT_SIZES.get(backbone)
         return FeatureSpace(
             backbone=backbone,
             weights=_weights_name(self.weights),

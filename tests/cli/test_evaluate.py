@@ -9,7 +9,7 @@ from PIL import Image
 from tests.datasets.made import field_file
 from vidsum.cli.main import main
 
-FIGURES = {"f_score_max", "f_score_mean", "kendall_tau", "spearman_rho"}
+FIGURES = {"f_score_max", "f_score_mean", "kendall_tau", "spearman_rho", "gain"}
 
 
 def test_json_is_one_object_with_null_for_what_cannot_be_had(tmp_path, capsys):

@@ -43,7 +43,9 @@ def analysis_of(shot_frames, seed=0, cards=(), looks=None):
 
 
 def select(analysis, scores, budget_seconds, copied=False):
-    return select_parts(Timeline.of_analysis(analysis, shot_starts(analysis), copied), scores, budget_seconds)
+    return select_parts(
+        Timeline.of_analysis(analysis, shot_starts(analysis), copied=copied), scores, budget_seconds
+    )
 
 
 def total(parts):
@@ -109,7 +111,7 @@ def test_the_whole_budget_gives_the_whole_video():
 
 def test_a_slightly_better_shot_does_not_take_the_whole_summary():
     analysis, shot_of = analysis_of([720] * 4)
-    scores = np.where(shot_of[:: RATE // 2] == 0, 0.6, 0.5)
+    scores = np.where(shot_of[:: RATE // 2] == 0, 0.53, 0.5)
     assert {shots_in(part, shot_of)[0] for part in select(analysis, scores, 18)} == {0, 1, 2, 3}
 
 
@@ -127,3 +129,44 @@ def test_a_rare_event_in_an_hour_of_stillness_is_found():
     analysis.features.lengths[:] = np.random.default_rng(0).normal(8, 0.05, len(analysis.features))
     parts = select(analysis, Salience().score(analysis.features), 20)
     assert sum((shots_in(part, shot_of) == 1).sum() for part in parts) >= 36
+
+
+def test_a_clearly_better_stretch_gets_the_summary():
+    analysis, shot_of = analysis_of([720] * 4)
+    scores = np.where(shot_of[:: RATE // 2] == 2, 0.7, 0.5)
+    assert {shot for part in select(analysis, scores, 18) for shot in shots_in(part, shot_of)} == {2}
+
+
+@given(
+    st.lists(st.integers(8, 90), min_size=60, max_size=90),
+    st.sampled_from([0.7, 0.8, 0.99]),
+    st.integers(0, 999),
+)
+def test_large_budgets_are_filled_despite_quick_cuts_and_skip_nothing_short(shot_frames, share, seed):
+    analysis, _ = analysis_of([48, *shot_frames, 48], seed)
+    budget = share * analysis.duration_seconds
+    parts = select(analysis, np.random.default_rng(seed).random(len(analysis.features)), budget)
+    assert budget - 4 < total(parts) <= budget
+    assert all(second.start_seconds - first.end_seconds > 1.3 for first, second in pairwise(parts))
+
+
+@given(
+    st.lists(st.tuples(st.floats(0.4, 3), st.floats(1, 9)), min_size=6, max_size=20),
+    st.floats(0.3, 0.95),
+    st.integers(0, 999),
+)
+def test_no_edge_lies_within_a_sentence_wherever_the_cuts_fall(pauses_and_lengths, share, seed):
+    random = np.random.default_rng(seed)
+    sentences = np.cumsum(pauses_and_lengths).reshape(-1, 2)
+    shot_frames = random.integers(12, 200, 1000)
+    analysis, _ = analysis_of(
+        shot_frames[: np.searchsorted(shot_frames.cumsum(), RATE * (sentences.max() + 1)) + 1],
+        seed,
+        cards=[2],
+    )
+    timeline = Timeline.of_analysis(analysis, shot_starts(analysis), sentences=sentences)
+    budget = max(share * analysis.duration_seconds, 10)
+    parts = select_parts(timeline, random.random(len(analysis.features)), budget)
+    edges = np.array([(part.start_seconds, part.end_seconds) for part in parts]).reshape(-1, 1)
+    assert not ((sentences[:, 0] - 0.1 < edges) & (edges < sentences[:, 1] + 0.1)).any()
+    assert 0 < total(parts) <= budget + 1e-5

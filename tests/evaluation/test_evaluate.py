@@ -170,7 +170,7 @@ def test_a_file_with_only_features_and_keyframes_can_be_evaluated(tmp_path):
     scores = write_groups(tmp_path / "s.h5", {"video_1": features[:, 4]})
     evaluation = evaluated(dataset, scores=scores)
     assert np.flatnonzero(evaluation.results[0].video.summaries[0]).tolist() == list(range(600, 750))
-    assert evaluation.figures() == pytest.approx((100, 100, 1, 1))
+    assert evaluation.figures()[:4] == pytest.approx((100, 100, 1, 1))
 
 
 def test_the_products_selection_changes_the_f_score_alone(dataset):

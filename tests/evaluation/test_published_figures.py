@@ -32,8 +32,9 @@ def test_csnets_scores_give_its_summaries_and_f_scores(real_data, tmp_path):
 def test_tvsum_gives_the_published_human_figures(real_data):
     path = real_data / "tvsum/tvsum_i3d.h5"
     evaluation = evaluate(EvaluateOptions(dataset=path, model="salience", random_draws=10))
-    assert evaluation.figures("human")[2:] == pytest.approx((0.177, 0.204), abs=0.0005)
-    assert evaluation.figures("random")[2:] == pytest.approx((0, 0), abs=0.01)
+    assert evaluation.figures("human")[2:4] == pytest.approx((0.177, 0.204), abs=0.0005)
+    assert evaluation.figures("random")[2:4] == pytest.approx((0, 0), abs=0.01)
+    assert [evaluation.figures(who).gain for who in ("random", "human")] == pytest.approx((0, 0.41), abs=0.04)
     assert evaluation.figures().kendall_tau >= 0.17
 
 

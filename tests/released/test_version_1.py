@@ -98,12 +98,6 @@ def test_the_other_names_of_the_manual():
         vidsum_core.summarize("nowhere.mp4")
 
 
-@pytest.fixture
-def newer_method(monkeypatch):
-    for module in ("job", "pipeline", "runner.work", "archive.plan"):
-        monkeypatch.setattr(f"vidsum_core.{module}.METHOD", 99)
-
-
 def run_again(source="videos", **settings):
     options = ArchiveOptions(
         source=source, out="summaries", **{"budget": "40%", "keyframes": True} | settings
@@ -113,7 +107,7 @@ def run_again(source="videos", **settings):
     return run
 
 
-def test_an_upgrade_keeps_summaries_until_redo(released, newer_method):
+def test_an_upgrade_keeps_summaries_until_redo(released):
     videos, features = (
         contents(released / "summaries", "summary.mp4"),
         contents(released / "home/store/features"),
@@ -140,6 +134,6 @@ def test_an_edit_of_the_same_size_is_kept_and_untouched_files_are_replaced(relea
     assert contents(released / "summaries", "e*-*") == {edl.with_name("edited-summary.edl"): edited}
 
 
-def test_other_settings_replace_an_earlier_methods_summaries(released, newer_method):
+def test_other_settings_replace_an_earlier_methods_summaries(released):
     run = run_again(budget="20%")
     assert (run.tally.done, run.tally.outdated) == (2, 0)

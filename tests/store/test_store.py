@@ -31,7 +31,7 @@ def test_duckdb_and_pandas_read_the_store_as_one_table(stored, home):
     columns = "source, count(*), max(len(direction)), min(feature_space)"
     query = f"select {columns} from read_parquet(?) group by 1 order by 1"
     rows = duckdb.execute(query, [str(home / "store/features/*/*.parquet")]).fetchall()
-    assert rows == [(str(path), 4, 512, str(analyses[0].features.space)) for path in paths]
+    assert rows == [(str(path), 4, 1280, str(analyses[0].features.space)) for path in paths]
     table = pd.read_parquet(home / "store/features")
     assert np.array_equal(
         np.stack(table[table.source == str(paths[0])].direction), analyses[0].features.directions
@@ -68,7 +68,7 @@ def test_a_damaged_entry_is_computed_again(stored, home, damage):
 def test_a_newer_format_is_refused_and_kept(stored, home):
     [entry] = home.glob(f"store/features/*/{stored[1][0].content}.parquet")
     table = pq.read_table(entry)
-    header = json.loads(table.schema.metadata[b"vidsum"]) | {"format_version": 2}
+    header = json.loads(table.schema.metadata[b"vidsum"]) | {"format_version": 3}
     pq.write_table(table.replace_schema_metadata({"vidsum": json.dumps(header)}), entry)
     with pytest.raises(VidsumError, match="upgrade vidsum"):
         tracks_of(stored[0][0], FeatureOptions())

@@ -5,7 +5,9 @@ from dataclasses import astuple
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
+from vidsum_core.analysis.activity import ActivityMeter
 from vidsum_core.analysis.backbone import load_backbone
 from vidsum_core.base.heartbeat import beat, pause
 from vidsum_core.base.machine import ThreadBudget
@@ -19,7 +21,12 @@ from vidsum_core.store.store import Entry
 
 
 def extract(
-    source: SourceFile, entry: Entry, options: FeatureOptions, budget: ThreadBudget, stills: StillWriter
+    source: SourceFile,
+    entry: Entry,
+    options: FeatureOptions,
+    budget: ThreadBudget,
+    stills: StillWriter,
+    activity: ActivityMeter,
 ) -> Analysis:
     pause()
     backbone, _ = load_backbone(entry.space, options.weights, options.device, budget.gpu_slot)
@@ -40,6 +47,7 @@ def extract(
             ).tobytes()
             for sample in batch:
                 stills.offer(sample.frame, sample.time_seconds, sample.measures.sharpness, sample.jump)
+                activity.see(sample.grey, sample.time_seconds)
     pause()
     features = Features(
         np.frombuffer(times, np.float64),
@@ -56,3 +64,13 @@ def extract(
         np.frombuffer(measures, MEASURES),
         video.frames,
     )
+
+
+def activity_alone(source: SourceFile, analysis: Analysis, decoder: str, threads: int) -> NDArray[np.void]:
+    """For features that are stored without it. It decodes the same samples again, and runs no network."""
+    meter, times = ActivityMeter(), analysis.features.times_seconds
+    seen = []
+    for sample in SampledVideo(source, analysis.features.space.sampling, 32, decoder, threads):
+        meter.see(sample.grey, sample.time_seconds)
+        seen.append(sample.time_seconds)
+    return meter.track().take(np.searchsorted(seen, times), mode="clip")

@@ -2,28 +2,29 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from vidsum_core.analysis.kts import kts
 from vidsum_core.store.analysis import Analysis
 from vidsum_core.store.features import Floats
 
-PENALTY = 1.0
+# KTS charges half the penalty a sample for cutting everywhere. At its usual 1, lively footage pays that gladly.
+PENALTY = 1.5
 LONGEST_SHOT_SECONDS = 100
 
 # Set on edits spliced from real footage, and checked on others by `python -m benchmarks.quality`.
 _LEAST_JUMP, _LEAST_CHANGE = 0.015, 0.01  # below either, it is noise
 _OVER_USUAL = 3.0  # a cut stands out this far from the motion around it
-_SURELY_OTHER_CONTENT = 0.5  # 1 - cosine: no motion changes the content this much
+_SURELY_OTHER_CONTENT = 0.55  # 1 - cosine: no motion changes the content this much
 # Where the content has changed a lot, the jump need not stand out as far.
 _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL = 0.35, 1.4
 
 
-def shot_starts(analysis: Analysis, penalty: float = PENALTY) -> NDArray[np.int64]:
+def shot_starts(analysis: Analysis, slide_starts: ArrayLike = ()) -> NDArray[np.int64]:
     """The index of the first sample of each shot, 0 included."""
     longest = max(1, int(LONGEST_SHOT_SECONDS / analysis.features.step_seconds))
-    changes = kts(analysis.features.directions, longest=longest, penalty=penalty)
-    cuts = np.flatnonzero(is_hard_cut(analysis))
+    changes = kts(analysis.features.directions, longest=longest, penalty=PENALTY)
+    cuts = np.union1d(np.flatnonzero(is_hard_cut(analysis)), slide_starts)
     beside_a_cut = np.isin(changes - 1, cuts) | np.isin(changes + 1, cuts)
     return np.unique(np.concatenate([[0], cuts, changes[~beside_a_cut]])).astype(np.int64)
 

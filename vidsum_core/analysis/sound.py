@@ -17,6 +17,7 @@ _STEP, _CONTEXT = 512, 64
 _STEPS_A_BLOCK = 256
 STEP_SECONDS = _STEP / HEARING_RATE
 QUIETEST_DB = -100
+_DITHER_DB = -62
 
 Levels = NDArray[np.uint8]
 
@@ -28,7 +29,7 @@ def speech_and_loudness(waves: Iterable[Wave]) -> tuple[Levels, Levels]:
     before = np.zeros((1, _CONTEXT), np.float32)
     for steps, count in _in_blocks(waves):
         contexts, before = np.concatenate([before, steps[:-1, -_CONTEXT:]]), steps[-1:, -_CONTEXT:]
-        result = _detector()({"input": np.hstack([contexts, steps]), **state})
+        result = _detector()({"input": np.hstack([contexts, steps]) + _dither(), **state})
         state = {"h": result["hn"], "c": result["cn"]}
         speech += np.rint(255 * result["speech_probs"].ravel()[:count]).astype(np.uint8).tobytes()
         decibels = 10 * np.log10(steps[:count].var(axis=1) + 10 ** (QUIETEST_DB / 10))
@@ -46,6 +47,13 @@ def _in_blocks(waves: Iterable[Wave]) -> Iterator[tuple[NDArray[np.float32], int
             waiting = waiting[size:]
     if len(waiting):
         yield np.pad(waiting, (0, size - len(waiting))).reshape(-1, _STEP), -(-len(waiting) // _STEP)
+
+
+@cache
+def _dither() -> NDArray[np.float32]:
+    """Over digital silence, as a noise gate or a synthesizer leaves it, the detector misses up to half the speech."""
+    noise = np.random.default_rng(0).standard_normal((_STEPS_A_BLOCK, _CONTEXT + _STEP), np.float32)
+    return noise * np.float32(10 ** (_DITHER_DB / 20))
 
 
 @cache

@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.analysis.extract import extract
+from vidsum_core.analysis.activity import ActivityMeter
+from vidsum_core.analysis.extract import activity_alone, extract
+from vidsum_core.analysis.happenings import Happenings
+from vidsum_core.analysis.sentences import phrases_in
 from vidsum_core.analysis.shots import shot_starts
 from vidsum_core.analysis.sound import Levels, speech_and_loudness
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.base.ranges import Ranges
 from vidsum_core.media.listening import heard
 from vidsum_core.media.probe import was_misread
 from vidsum_core.media.source import SourceFile, Stamp
@@ -24,7 +28,7 @@ from vidsum_core.store.analysis import Analysis, read_analysis, write_analysis
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.store.stills import writing_stills
 from vidsum_core.store.store import Entry, Store
-from vidsum_core.store.tracks import LOUDNESS, SHOTS, SPEECH, Track
+from vidsum_core.store.tracks import ACTIVITY, LOUDNESS, SHOTS, SPEECH, Track
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,21 @@ class Tracks:
     source: SourceFile
     entry: Entry
     analysis: Analysis  # the features, the measures of each picture, and every frame's time
+    activity: NDArray[np.void]
     speech: Levels
     loudness: Levels
 
     @cached_property
     def shot_starts(self) -> NDArray[np.int64]:
-        return self.derived(SHOTS, lambda: shot_starts(self.analysis))
+        return self.derived(SHOTS, lambda: shot_starts(self.analysis, self.happenings.slide_starts))
+
+    @cached_property
+    def happenings(self) -> Happenings:
+        return Happenings.of(self.analysis, self.activity)
+
+    @cached_property
+    def phrases(self) -> Ranges:
+        return phrases_in(self.speech, self.loudness)
 
     def derived(self, track: Track, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """A track that is computed from the features."""
@@ -58,16 +71,19 @@ def tracks_of(
 ) -> Tracks:
     """Reads the video only for what the store lacks. Without `space`, it is the one that the options ask for."""
     source, store = SourceFile.of(source), Store(options.store_folder)
-    stamp = source.stamp()
+    stamp, budget = source.stamp(), budget or ThreadBudget()
     entry = Entry(
         store, space or options.feature_space(), store.content_of(source, stamp), options.sound_tracks
     )
     if (analysis := _stored_analysis(source, entry)) is None:
         with locked(entry.path("locks", ".lock")):  # a duplicate, or another run, may be at it already
-            analysis = _stored_analysis(source, entry) or _analysed(
-                source, stamp, entry, options, budget or ThreadBudget()
-            )
-    return Tracks(source, entry, analysis, *_sound_tracks(source, stamp, entry, analysis))
+            analysis = _stored_analysis(source, entry) or _analysed(source, stamp, entry, options, budget)
+    activity = entry.read(ACTIVITY)
+    if activity is None or len(activity) != len(analysis.features):
+        activity = activity_alone(source, analysis, options.decoder, budget.threads)
+        source.check_unchanged(stamp)
+        entry.write(ACTIVITY, activity)
+    return Tracks(source, entry, analysis, activity, *_sound_tracks(source, stamp, entry, analysis))
 
 
 def _stored_analysis(source: SourceFile, entry: Entry) -> Analysis | None:
@@ -93,12 +109,15 @@ def _sound_tracks(
 def _analysed(
     source: SourceFile, stamp: Stamp, entry: Entry, options: FeatureOptions, budget: ThreadBudget
 ) -> Analysis:
+    """The tracks that need the pictures share one decoding."""
+    activity = ActivityMeter()
     with writing_stills(entry.stills_path) as stills:
         try:
-            analysis = extract(source, entry, options, budget, stills)
+            analysis = extract(source, entry, options, budget, stills, activity)
         except UnreadableVideoError:
             source.check_unchanged(stamp, looks_unfinished=True)
             raise
         source.check_unchanged(stamp, looks_unfinished=analysis.problem is not None)
+    entry.write(ACTIVITY, activity.track())
     write_analysis(entry.features_path, analysis, str(source))
     return analysis

@@ -3,21 +3,27 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.analysis.sentences import sentences_of
 from vidsum_core.analysis.shots import shot_start_seconds
 from vidsum_core.analysis.tracks import Tracks
 from vidsum_core.base.budget import Budget
+from vidsum_core.base.ranges import lengths
 from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.selector import select_parts
 from vidsum_core.editing.summary import Span, Summary
-from vidsum_core.editing.timeline import Timeline
+from vidsum_core.editing.timeline import BREATH_SECONDS, Timeline
 from vidsum_core.settings import SummaryOptions
 
 Scores = NDArray[np.float32]
 
 
 def choose(tracks: Tracks, scores: Scores, options: SummaryOptions) -> Edit:
-    timeline = Timeline.of_analysis(tracks.analysis, tracks.shot_starts, copied=options.lossless)
-    return Edit.of(footage_of(tracks), select_parts(timeline, scores, _budget_seconds(tracks, options)))
+    budget_seconds = _budget_seconds(tracks, options)
+    sentences = sentences_of(tracks.phrases, budget_seconds - 3 * BREATH_SECONDS)
+    timeline = Timeline.of_analysis(
+        tracks.analysis, tracks.shot_starts, tracks.happenings, sentences, options.lossless
+    )
+    return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds))
 
 
 def footage_of(tracks: Tracks) -> Footage:
@@ -41,6 +47,9 @@ def summary_of(edit: Edit, tracks: Tracks, scores: Scores, model: str, options: 
         settings=options.model_dump(include={"budget", "lossless", "sound_tracks"}),
         segments=[Span.model_validate(part, from_attributes=True) for part in edit.parts],
         shots=_shots(tracks, scores),
+        active_seconds=round(lengths(tracks.happenings.active).sum(), 3),
+        speech_seconds=round(lengths(tracks.phrases).sum(), 3),
+        events=_events(tracks, scores),
     )
 
 
@@ -55,4 +64,16 @@ def _shots(tracks: Tracks, scores: Scores) -> list[Span]:
     return [
         Span(start_seconds=start, end_seconds=end, score=round(mean, 4))
         for start, end, mean in zip(edges, edges[1:], means, strict=False)
+    ]
+
+
+def _events(tracks: Tracks, scores: Scores) -> list[Span]:
+    times, events = tracks.analysis.features.times_seconds, tracks.happenings.events
+    return [
+        Span(
+            start_seconds=start,
+            end_seconds=end,
+            score=round(float(scores[slice(*times.searchsorted((start, end)))].mean()), 4),
+        )
+        for start, end in (() if events is None else events)
     ]

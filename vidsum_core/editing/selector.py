@@ -1,21 +1,27 @@
 """The product's own selection. The papers' rule, kept for evaluation, is in `keyshots`."""
 
 import math
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from vidsum_core.base.errors import UnreadableVideoError
-from vidsum_core.editing.coverage import discounted_scores
+from vidsum_core.base.ranges import NO_RANGES, lengths
+from vidsum_core.editing.candidates import SHORTEST_PART_SECONDS, Candidate, candidates_of
 from vidsum_core.editing.knapsack import knapsack
-from vidsum_core.editing.pieces import Piece, cut_pieces
 from vidsum_core.editing.summary import Span
-from vidsum_core.editing.timeline import EPSILON_SECONDS, Stretch, Timeline
+from vidsum_core.editing.timeline import EPSILON_SECONDS, Timeline, first_from, last_by, range_at
+from vidsum_core.editing.variety import discounted_scores
 from vidsum_core.store.features import Floats
 
-SHORTEST_PART_SECONDS = 1.5
-_PIECE_SECONDS = (2.2, 5.0)  # for the smallest budgets, and for the largest
-_PIECES_A_SUMMARY = 8
+_CANDIDATE_SECONDS = (2.2, 5.0)  # for the smallest budgets, and for the largest
+_CANDIDATES_A_SUMMARY = 8
+_NOTHING_SECONDS = 2.5  # enough to see that nothing happens
 _KNAPSACK_STEP_SECONDS = 0.02
 _MOST_KNAPSACK_STEPS = 20_000
+_NEARLY = 0.9
 _GROWTH_SECONDS = 0.5
 _FULL_ENOUGH = 0.92
 _ROUNDING_SECONDS = 1e-5  # kept spare, so that no sum of rounded times passes the budget
@@ -23,8 +29,11 @@ _ROUNDING_SECONDS = 1e-5  # kept spare, so that no sum of rounded times passes t
 
 def select_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> list[Span]:
     """Never empty and never over budget."""
+    events = timeline.events
+    if events is not None and not len(events) + len(timeline.sentences):
+        budget_seconds = min(budget_seconds, _NOTHING_SECONDS)
     parts = _everything(timeline)
-    if not parts or parts[0].duration_seconds <= 0 or _total(parts) > budget_seconds + EPSILON_SECONDS:
+    if not parts or _total(parts) > budget_seconds + EPSILON_SECONDS:
         parts = _best_parts(timeline, scores, budget_seconds - _ROUNDING_SECONDS)
     return [
         Span(
@@ -36,114 +45,160 @@ def select_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> l
     ]
 
 
-def _everything(timeline: Timeline) -> list[Piece]:
+def _everything(timeline: Timeline) -> list[Candidate]:
     """All that is worth showing."""
-    if not timeline.has_cards:
-        return [Piece(timeline.entry_from(0), timeline.duration_seconds)]
-    runs = [
-        Piece(timeline.entry_from(run.start_seconds), timeline.exit_by(run.end_seconds, run.start_seconds))
-        for run in timeline.runs()
+    parts = [
+        Candidate(first_from(timeline.entries_seconds, low), last_by(timeline.exits_seconds, high))
+        for low, high in timeline.wanted
     ]
-    return [run for run in runs if run.duration_seconds >= SHORTEST_PART_SECONDS]
+    shortest = SHORTEST_PART_SECONDS if len(parts) > 1 else EPSILON_SECONDS
+    return [part for part in parts if part.duration_seconds >= shortest]
 
 
-def _best_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> list[Piece]:
-    wished = min(max(budget_seconds / _PIECES_A_SUMMARY, _PIECE_SECONDS[0]), _PIECE_SECONDS[1])
-    usual = budget_seconds / max(1, round(budget_seconds / wished))
-    shortest = min(SHORTEST_PART_SECONDS, usual)
-    pieces = cut_pieces(timeline, scores, usual, shortest)
-    if _total(pieces) < budget_seconds / 2:  # the cuts come too fast to keep clear of
-        timeline = replace(timeline, stretches=timeline.runs())
-        pieces = cut_pieces(timeline, scores, usual, shortest) or cut_pieces(timeline, scores, usual, 0)
-    if not pieces:  # a copy has no keyframe but in a card
-        timeline = replace(timeline, stretches=[Stretch(0, timeline.duration_seconds, 0)])
-        pieces = cut_pieces(timeline, scores, usual, 0)
-    if not pieces:
+def _best_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> list[Candidate]:
+    timeline, candidates = _enough_candidates(timeline, budget_seconds)
+    if not candidates and timeline.copied:
         raise UnreadableVideoError(
             "no part within the budget can be copied from a keyframe: leave out --lossless"
         )
-    worth = discounted_scores(timeline, pieces, scores, enough_seconds=1.5 * budget_seconds)
-    step = max(_KNAPSACK_STEP_SECONDS, budget_seconds / _MOST_KNAPSACK_STEPS)
-    step = usual / math.ceil(usual / step)  # so that rounding up costs a whole piece nothing
-    chosen = knapsack(
-        [value * piece.duration_seconds for value, piece in zip(worth, pieces, strict=True)],
-        [math.ceil(piece.duration_seconds / step - 1e-5) for piece in pieces],
-        round(budget_seconds / step),
+    if not candidates:  # the budget is shorter than a frame
+        start = float(timeline.times_seconds[scores.argmax()])
+        return [Candidate(start, start + budget_seconds)]
+    worth = discounted_scores(timeline, candidates, scores, budget_seconds)
+    best_first = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
+    # Each pays for the gap to the next, so that there is always room to join two neighbours.
+    costs = np.array([each.reach_seconds - each.start_seconds for each in candidates])
+    # Seconds that the knapsack leaves are not lost: they go to what came closest. So nothing poor is taken to fit.
+    closest = best_first[
+        min(int(costs[best_first].cumsum().searchsorted(budget_seconds)), len(best_first) - 1)
+    ]
+    steps = min(math.ceil(budget_seconds / _KNAPSACK_STEP_SECONDS), _MOST_KNAPSACK_STEPS)
+    weights = np.ceil(np.minimum(costs / budget_seconds, 1) * steps - 1e-9)
+    # Sentences cannot take up a few seconds, so there the rest is lost.
+    rest_worth = 0 if len(timeline.sentences) else _NEARLY * worth[closest]
+    chosen = knapsack((worth - rest_worth) * costs, weights, steps)
+    parts = _joined([replace(candidates[index]) for index in chosen])
+    _add_more(
+        timeline, parts, [candidates[i] for i in best_first[~np.isin(best_first, chosen)]], budget_seconds
     )
-    parts = _joined(
-        timeline, [Piece(pieces[i].start_seconds, pieces[i].end_seconds) for i in chosen], budget_seconds
-    )
-    parts = _grown(timeline, scores, parts, budget_seconds, across_cuts=False)
+    _grow(timeline, scores, parts, budget_seconds, across_cuts=False)
     if _total(parts) < _FULL_ENOUGH * budget_seconds:
-        parts = _with_one_more(timeline, parts, [pieces[i] for i in worth.argsort()[::-1]], budget_seconds)
-        parts = _grown(timeline, scores, parts, budget_seconds, across_cuts=True)
+        _grow(timeline, scores, parts, budget_seconds, across_cuts=True)
     return parts
 
 
-def _joined(timeline: Timeline, parts: list[Piece], budget_seconds: float) -> list[Piece]:
-    """Merge parts that touch, and close the small gaps that would show as jump cuts, as far as the budget goes."""
-    spare = budget_seconds - _total(parts)
-    joined: list[Piece] = []
-    for part in sorted(parts):
-        gap = part.start_seconds - joined[-1].end_seconds if joined else math.inf
-        if gap <= EPSILON_SECONDS or (
-            gap <= min(spare, SHORTEST_PART_SECONDS) and _run(timeline, part) == _run(timeline, joined[-1])
-        ):
-            spare -= max(gap, 0)
-            joined[-1].end_seconds = max(joined[-1].end_seconds, part.end_seconds)
-        else:
-            joined.append(part)
-    return joined
+def _enough_candidates(timeline: Timeline, budget_seconds: float) -> tuple[Timeline, list[Candidate]]:
+    """With the strictest timeline that can fill half of the budget."""
+    events = timeline.events
+    wished = min(max(budget_seconds / _CANDIDATES_A_SUMMARY, _CANDIDATE_SECONDS[0]), _CANDIDATE_SECONDS[1])
+    if events is not None and len(events):  # room for each event
+        wished = max(min(wished, 0.8 * budget_seconds / len(events)), SHORTEST_PART_SECONDS)
+    # A little short, so that snapping to frames does not push the last of a few out of the budget.
+    usual = _FULL_ENOUGH * budget_seconds / max(1, round(budget_seconds / wished))
+    enough = min(budget_seconds, lengths(timeline.wanted).sum()) / 2
+    best: tuple[Timeline, list[Candidate]] = timeline, []
+    for looser, shortest in _ever_looser(timeline, min(SHORTEST_PART_SECONDS, 0.8 * budget_seconds)):
+        if (not best[1] or shortest) and _total(best[1]) < enough:
+            candidates = candidates_of(looser, usual, shortest, budget_seconds)
+            best = max(best, (looser, candidates), key=lambda each: _total(each[1]))
+    return best
 
 
-def _grown(
-    timeline: Timeline, scores: Floats, parts: list[Piece], budget_seconds: float, across_cuts: bool
-) -> list[Piece]:
+def _ever_looser(timeline: Timeline, shortest_seconds: float) -> Iterator[tuple[Timeline, float]]:
+    """A flash of another shot is the least harm, then a cut in speech, then a very short part, then a card."""
+    yield timeline, shortest_seconds
+    yield replace(timeline, avoids_flashes=False), shortest_seconds
+    yield replace(timeline, sentences=NO_RANGES), shortest_seconds
+    timeline = replace(timeline, sentences=NO_RANGES, avoids_flashes=False)
+    yield timeline, shortest_seconds
+    yield timeline, 0
+    yield replace(timeline, wanted=np.array([[0, timeline.exits_seconds[-1]]])), 0
+
+
+def _grow(
+    timeline: Timeline, scores: Floats, parts: list[Candidate], budget_seconds: float, across_cuts: bool
+) -> None:
     """Spend what is left on the parts' edges, a little at a time, best part first."""
     total = -1.0
     while _total(parts) > total + EPSILON_SECONDS:
         total = _total(parts)
         spare = budget_seconds - total
-        for part in sorted(parts, key=lambda part: -_score(timeline, scores, part)):
-            before = part.duration_seconds
-            reach = min(spare, 2 * SHORTEST_PART_SECONDS if across_cuts else _GROWTH_SECONDS)
-            first, last = (
-                timeline.stretches[timeline.stretch_index(seconds)]
-                for seconds in (part.start_seconds, part.end_seconds - 2 * EPSILON_SECONDS)
-            )
-            latest = min(part.end_seconds + reach, math.inf if across_cuts else last.end_seconds)
-            part.end_seconds = max(part.end_seconds, timeline.clean_end(part.start_seconds, latest))
-            reach -= part.duration_seconds - before
-            earliest = max(part.start_seconds - reach, -math.inf if across_cuts else first.start_seconds)
-            part.start_seconds = min(part.start_seconds, timeline.clean_start(earliest, part.end_seconds))
-            spare -= part.duration_seconds - before
-        parts = _joined(timeline, parts, budget_seconds)
-    return parts
+        for index in sorted(range(len(parts)), key=lambda index: -_score(timeline, scores, parts[index])):
+            part = parts[index]
+            before = parts[index - 1].end_seconds if index else -math.inf
+            after = parts[index + 1].start_seconds if index + 1 < len(parts) else math.inf
+            for side, neighbour in ((1, after), (-1, before)):
+                spare -= _move_edge(timeline, part, side, neighbour, spare, across_cuts)
+        parts[:] = _joined([Candidate(part.start_seconds, part.end_seconds) for part in parts])
 
 
-def _with_one_more(
-    timeline: Timeline, parts: list[Piece], best_first: list[Piece], budget_seconds: float
-) -> list[Piece]:
+def _move_edge(
+    timeline: Timeline, part: Candidate, side: int, neighbour: float, spare: float, across_cuts: bool
+) -> float:
+    """Move the end (side 1) or the start (side -1) outwards by one step. Returns the seconds gained."""
+    edge = part.end_seconds if side > 0 else part.start_seconds
+    inside = edge - side * 2 * EPSILON_SECONDS
+    to_wanted, to_shot = (
+        side * (range_at(ranges, inside)[side > 0] - edge) for ranges in (timeline.wanted, timeline.shots)
+    )
+    gap = side * (neighbour - edge)
+    if gap <= min(spare, to_wanted + EPSILON_SECONDS, SHORTEST_PART_SECONDS + _GROWTH_SECONDS):
+        step = gap
+    else:
+        room = min(spare, to_wanted, math.inf if across_cuts else to_shot)
+        room = min(room, gap - SHORTEST_PART_SECONDS) if gap <= to_wanted + EPSILON_SECONDS else room
+        allowed = timeline.ends_seconds if side > 0 else timeline.starts_seconds
+        further, nearer = (first_from, last_by)[::side]
+        step = side * (further(allowed, edge + side * _GROWTH_SECONDS) - edge)
+        step = step if step <= room else max(side * (nearer(allowed, edge + side * room) - edge), 0)
+    if side > 0:
+        part.end_seconds += step
+    else:
+        part.start_seconds -= step
+    return step
+
+
+def _add_more(
+    timeline: Timeline, parts: list[Candidate], best_first: list[Candidate], budget_seconds: float
+) -> None:
+    """As much as fits of the candidates that were left out: on the edge of a part, or well apart from all."""
     spare = budget_seconds - _total(parts)
-    for piece in best_first if spare >= SHORTEST_PART_SECONDS else []:
-        extra = Piece(
-            piece.start_seconds, timeline.clean_end(piece.start_seconds, piece.start_seconds + spare)
+    for each in best_first:
+        index = bisect(parts, each)
+        before = parts[index - 1] if index else Candidate(-math.inf, -math.inf, -math.inf)
+        after = parts[index].start_seconds if index < len(parts) else math.inf
+        joins_before = before.reach_seconds >= each.start_seconds - EPSILON_SECONDS
+        start = before.end_seconds if joins_before else each.start_seconds
+        end = after if each.reach_seconds >= after - EPSILON_SECONDS else each.end_seconds
+        if end - start > spare and end == after and not joins_before:
+            start = timeline.start_from(end - spare)
+        elif end - start > spare:
+            end = timeline.end_by(start + spare)
+        gaps = start - before.end_seconds, after - end
+        lengths_seconds = [gap for gap in gaps if gap > EPSILON_SECONDS] + [end - start] * (
+            min(gaps) > EPSILON_SECONDS
         )
-        overlaps = any(
-            p.start_seconds < extra.end_seconds and extra.start_seconds < p.end_seconds for p in parts
-        )
-        if extra.duration_seconds >= SHORTEST_PART_SECONDS and not overlaps:
-            return _joined(timeline, [*parts, extra], budget_seconds)
-    return parts
+        if end > start and min(gaps) >= 0 and min(lengths_seconds, default=math.inf) >= SHORTEST_PART_SECONDS:
+            parts.insert(index, Candidate(start, end, each.reach_seconds if end == each.end_seconds else end))
+            parts[:] = _joined(parts)
+            spare = budget_seconds - _total(parts)
 
 
-def _run(timeline: Timeline, part: Piece) -> int:
-    return timeline.stretches[timeline.stretch_index(part.start_seconds)].run
+def _joined(parts: list[Candidate]) -> list[Candidate]:
+    joined: list[Candidate] = []
+    for part in parts:
+        if (
+            joined
+            and part.start_seconds <= max(joined[-1].reach_seconds, joined[-1].end_seconds) + EPSILON_SECONDS
+        ):
+            part.start_seconds = joined.pop().start_seconds
+        joined.append(part)
+    return joined
 
 
-def _score(timeline: Timeline, scores: Floats, part: Piece) -> float:
+def _score(timeline: Timeline, scores: Floats, part: Candidate) -> float:
     return float(scores[timeline.samples_in(part.start_seconds, part.end_seconds)].mean())
 
 
-def _total(parts: list[Piece]) -> float:
+def _total(parts: list[Candidate]) -> float:
     return sum(part.duration_seconds for part in parts)

@@ -1,133 +1,123 @@
-"""Where a part may begin and end."""
+"""What is worth showing of a video, and where a part of it may begin and end."""
 
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.analysis.cards import picture_kinds
+from vidsum_core.analysis.happenings import Happenings
 from vidsum_core.analysis.shots import shot_start_seconds
-from vidsum_core.editing.cards import FOOTAGE, picture_kinds
+from vidsum_core.base.ranges import NO_RANGES, Ranges, covered, lengths, merged, runs_of, shared, widened
 from vidsum_core.media.info import COPY_END, COPY_START
 from vidsum_core.store.analysis import Analysis
 from vidsum_core.store.features import Features
 
+Times = NDArray[np.float64]
+
 EPSILON_SECONDS = 1e-7
-# Less than this of a shot, at the edge of a part, reads as a flash.
-_GLIMPSE_SECONDS = 0.75
-# A frame held for longer than this may be cut short.
-_HELD_FRAME_SECONDS = 0.25
+BREATH_SECONDS = 0.2  # kept before and after a sentence
+_CLEAR_SECONDS = 0.5  # left between a part and the sentence that it leaves out
+_FLASH_SECONDS = 0.75  # less than this of a shot, at the edge of a part, reads as a flash
+_AROUND_EVENT_SECONDS = 1.0
+_RARE_SHARE = 0.5  # where less of the time is eventful, the rest is left out
+_HELD_FRAME_SECONDS, _HELD_STEP_SECONDS = 0.25, 0.1  # a frame held for longer may be cut, in these steps
 _SPARSE_SAMPLES_SECONDS = 3.0
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
-    """Time that is surely of one shot. The cuts lie somewhere in the gaps between stretches."""
-
-    start_seconds: float
-    end_seconds: float
-    run: int  # stretches of one run have no card between them, so a part may span them
-
-    @property
-    def duration_seconds(self) -> float:
-        return self.end_seconds - self.start_seconds
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Timeline:
-    times_seconds: NDArray[np.float64]  # of the samples
-    duration_seconds: float
-    stretches: list[Stretch]
-    entries_seconds: NDArray[np.float64]  # frames that a part may begin with
-    exits_seconds: NDArray[np.float64]  # times at which a part may end
+    times_seconds: Times  # of the samples
     features: Features | None
-    has_cards: bool = False
+    shots: Ranges  # time that is surely of one shot. The cuts lie somewhere in the gaps
+    wanted: Ranges  # no part reaches outside these
+    entries_seconds: Times  # where the stream lets a part begin
+    exits_seconds: Times
+    sentences: Ranges = field(default_factory=lambda: NO_RANGES)
+    happenings: Happenings | None = None
     copied: bool = False
+    avoids_flashes: bool = True
 
     @classmethod
-    def of_analysis(cls, analysis: Analysis, shot_starts: NDArray[np.int64], copied: bool = False) -> Self:
+    def of_analysis(
+        cls,
+        analysis: Analysis,
+        shot_starts: NDArray[np.int64],
+        happenings: Happenings | None = None,
+        sentences: Ranges = NO_RANGES,
+        copied: bool = False,
+    ) -> Self:
         """With `copied`, parts begin and end only where the stream can be cut without encoding."""
         times, duration = analysis.features.times_seconds, analysis.duration_seconds
         kinds = picture_kinds(analysis.measures, np.diff(times, append=duration))
         firsts = np.union1d(shot_starts, np.flatnonzero(np.diff(kinds)) + 1)
-        lasts = np.append(firsts[1:], len(times)) - 1
-        frames = analysis.frames.times_seconds[analysis.frames.times_seconds < duration]
-        frames = np.append(frames[frames >= times[0]], duration)
-        starts = shot_start_seconds(analysis, firsts)
-        # A shot is known to last through its last sample. A quick scan must take some more on trust.
-        ends = frames[np.minimum(np.searchsorted(frames, times[lasts], "right"), len(frames) - 1)]
-        unseen = np.append(starts[1:], duration) - times[lasts]
-        ends = np.where(unseen >= _SPARSE_SAMPLES_SECONDS, np.maximum(ends, times[lasts] + unseen / 2), ends)
-        is_wanted = kinds[firsts] == kinds.min()
-        runs = np.cumsum(~is_wanted)
-        stretches = [
-            Stretch(float(starts[i]), float(ends[i]), int(runs[i])) for i in np.flatnonzero(is_wanted)
-        ]
-        entries, exits = frames[:-1], frames
+        frames = analysis.frames.times_seconds
+        frames = np.append(frames[(frames >= times[0]) & (frames < duration)], duration)
+        shots = _known_shots(analysis, firsts, frames)
+        runs = runs_of(kinds[firsts] == kinds.min())
+        wanted = np.stack([shots[runs[:, 0], 0], shots[runs[:, 1] - 1, 1]], axis=1)
+        wanted[-1, 1] = duration if runs[-1, 1] == len(shots) else wanted[-1, 1]
+        if happenings and happenings.events is not None and len(happenings.events) + len(sentences):
+            eventful = merged(np.concatenate([happenings.events, sentences]))
+            around = shared(wanted, merged(widened(eventful, _AROUND_EVENT_SECONDS, _AROUND_EVENT_SECONDS)))
+            if lengths(eventful).sum() < _RARE_SHARE * duration and len(around) + len(sentences):
+                wanted = around
+        # What is said counts whatever the picture shows.
+        spoken = widened(sentences, _CLEAR_SECONDS, _CLEAR_SECONDS).clip(frames[0], duration)
+        wanted = merged(np.concatenate([wanted, spoken]))
+        exits = _with_steps_in_held_frames(frames)
+        entries = exits[:-1] if len(sentences) else frames[:-1]
         if copied:
             entries = analysis.frames.times_with(COPY_START)
             exits = np.union1d(analysis.frames.times_with(COPY_END), duration)
-        has_cards = kinds.max() != FOOTAGE and kinds.max() != kinds.min()
-        return cls(times, duration, stretches, entries, exits, analysis.features, bool(has_cards), copied)
+        return cls(times, analysis.features, shots, wanted, entries, exits, sentences, happenings, copied)
 
     @classmethod
     def of_shots(
         cls,
         features: Features | None,
-        times_seconds: NDArray[np.float64],
+        times_seconds: Times,
         shot_starts: NDArray[np.int64],
         duration_seconds: float,
     ) -> Self:
         """For a data set, whose shots are given and whose pictures are not."""
-        edges = np.append(times_seconds[np.unique(shot_starts)], duration_seconds).tolist()
-        stretches = [Stretch(edges[index], edges[index + 1], 0) for index in range(len(edges) - 1)]
-        exits = np.append(times_seconds, duration_seconds)
-        return cls(times_seconds, duration_seconds, stretches, times_seconds, exits, features)
+        edges = np.append(times_seconds[np.unique(shot_starts)], duration_seconds)
+        shots = np.stack([edges[:-1], edges[1:]], axis=1)
+        exits = _with_steps_in_held_frames(np.append(times_seconds, duration_seconds))
+        return cls(times_seconds, features, shots, merged(shots), times_seconds, exits)
 
-    def runs(self) -> list[Stretch]:
-        """The time between cards, whatever cuts it holds."""
-        starts = {stretch.run: stretch.start_seconds for stretch in reversed(self.stretches)}
-        ends = {stretch.run: stretch.end_seconds for stretch in self.stretches}
-        return [Stretch(starts[run], end, run) for run, end in ends.items()]
+    @property
+    def events(self) -> Ranges | None:
+        """None unless it is a fixed camera."""
+        return self.happenings.events if self.happenings else None
 
-    def stretch_index(self, seconds: float) -> int:
-        """Of the stretch that holds this time, or else of the one before it."""
-        return bisect_right(self._starts, seconds + EPSILON_SECONDS) - 1
+    @cached_property
+    def starts_seconds(self) -> Times:
+        """Every time at which a part may begin: clear of the next cut, and not within a sentence."""
+        times = self.entries_seconds + EPSILON_SECONDS
+        is_clean = covered(widened(self.shots, 0, -_FLASH_SECONDS), times) | (not self.avoids_flashes)
+        is_spoken = covered(_padded(self.sentences, BREATH_SECONDS, _CLEAR_SECONDS), times)
+        # Speech that is under way when the video begins cannot be helped.
+        is_spoken[:1] = False
+        return self.entries_seconds[covered(self.wanted, times) & is_clean & ~is_spoken]
 
-    def entry_from(self, seconds: float) -> float:
-        index = np.searchsorted(self.entries_seconds, seconds - EPSILON_SECONDS)
-        return float(self.entries_seconds[index]) if index < len(self.entries_seconds) else float("inf")
+    @cached_property
+    def ends_seconds(self) -> Times:
+        """The mirror image of `starts_seconds`."""
+        times = self.exits_seconds - EPSILON_SECONDS
+        is_clean = covered(widened(self.shots, -_FLASH_SECONDS, 0), times) | (not self.avoids_flashes)
+        is_spoken = covered(_padded(self.sentences, _CLEAR_SECONDS, BREATH_SECONDS), times)
+        is_spoken[-1:] = False
+        return self.exits_seconds[covered(self.wanted, times) & is_clean & ~is_spoken]
 
-    def exit_by(self, seconds: float, start_seconds: float) -> float:
-        """The last exit up to `seconds`, for a part that begins at `start_seconds`."""
-        index = np.searchsorted(self.exits_seconds, seconds + EPSILON_SECONDS) - 1
-        exit_seconds = float(self.exits_seconds[max(int(index), 0)])
-        if not self.copied and (
-            exit_seconds <= start_seconds or seconds - exit_seconds > _HELD_FRAME_SECONDS
-        ):
-            return int(seconds * 1e6) / 1e6
-        return exit_seconds
+    def start_from(self, seconds: float) -> float:
+        return first_from(self.starts_seconds, seconds)
 
-    def clean_end(self, start_seconds: float, latest_seconds: float) -> float:
-        """The latest end that passes no card and leaves no flash of another shot."""
-        own = self.stretch_index(start_seconds)
-        for index in range(bisect_left(self._starts, latest_seconds) - 1, own, -1):
-            stretch = self.stretches[index]
-            end = min(latest_seconds, stretch.end_seconds)
-            if stretch.run == self.stretches[own].run and end - stretch.start_seconds >= _GLIMPSE_SECONDS:
-                return self.exit_by(end, start_seconds)
-        return self.exit_by(min(latest_seconds, self.stretches[own].end_seconds), start_seconds)
-
-    def clean_start(self, earliest_seconds: float, end_seconds: float) -> float:
-        """The mirror image of `clean_end`."""
-        own = bisect_left(self._starts, end_seconds - EPSILON_SECONDS) - 1
-        for stretch in self.stretches[max(self.stretch_index(earliest_seconds), 0) : own]:
-            start = self.entry_from(max(earliest_seconds, stretch.start_seconds))
-            if stretch.run == self.stretches[own].run and stretch.end_seconds - start >= _GLIMPSE_SECONDS:
-                return start
-        return self.entry_from(max(earliest_seconds, self.stretches[own].start_seconds))
+    def end_by(self, seconds: float) -> float:
+        return last_by(self.ends_seconds, seconds)
 
     def samples_in(self, start_seconds: float, end_seconds: float) -> slice:
         """Never empty: between two samples, the earlier one speaks for the time."""
@@ -138,6 +128,44 @@ class Timeline:
             slice(int(first), int(end)) if end > first else slice(max(int(first) - 1, 0), max(int(first), 1))
         )
 
-    @cached_property
-    def _starts(self) -> list[float]:
-        return [stretch.start_seconds for stretch in self.stretches]
+
+def first_from(times: Times, seconds: float) -> float:
+    index = times.searchsorted(seconds - EPSILON_SECONDS)
+    return float(times[index]) if index < len(times) else math.inf
+
+
+def last_by(times: Times, seconds: float) -> float:
+    index = times.searchsorted(seconds + EPSILON_SECONDS)
+    return float(times[index - 1]) if index else -math.inf
+
+
+def range_at(ranges: Ranges, seconds: float) -> tuple[float, float]:
+    """The one that holds this time, or else the one before it."""
+    low, high = ranges[max(int(ranges[:, 0].searchsorted(seconds + EPSILON_SECONDS)) - 1, 0)]
+    return float(low), float(high)
+
+
+def _known_shots(analysis: Analysis, firsts: NDArray[np.int64], frames: Times) -> Ranges:
+    """A shot is known to last through its last sample. A quick scan must take some more on trust."""
+    times, starts = analysis.features.times_seconds, shot_start_seconds(analysis, firsts)
+    last_seen = times[np.append(firsts[1:], len(times)) - 1]
+    following = np.append(starts[1:], analysis.duration_seconds)
+    ends = frames[np.minimum(np.searchsorted(frames, last_seen, "right"), len(frames) - 1)]
+    unseen = following - last_seen
+    ends = np.where(unseen >= _SPARSE_SAMPLES_SECONDS, np.maximum(ends, last_seen + unseen / 2), ends)
+    return np.stack([starts, np.minimum(ends, following)], axis=1)
+
+
+def _with_steps_in_held_frames(frames: Times) -> Times:
+    held = np.flatnonzero(np.diff(frames) > _HELD_FRAME_SECONDS)
+    steps = [
+        np.arange(frames[i], frames[i + 1] - _HELD_STEP_SECONDS / 2, _HELD_STEP_SECONDS)[1:] for i in held
+    ]
+    return np.sort(np.concatenate([frames, *map(partial(np.round, decimals=6), steps)]))
+
+
+def _padded(sentences: Ranges, before_seconds: float, after_seconds: float) -> Ranges:
+    """Neither side takes more than 30% of a pause, so that even a short one holds a frame to cut at."""
+    room = 0.3 * np.diff(sentences.ravel(), prepend=-np.inf, append=np.inf)[::2]
+    before, after = np.minimum(before_seconds, room[:-1]), np.minimum(after_seconds, room[1:])
+    return np.stack([sentences[:, 0] - before, sentences[:, 1] + after], axis=1)

@@ -1,4 +1,4 @@
-"""The four figures that every evaluation reports. Light to import."""
+"""The figures that every evaluation reports. Light to import."""
 
 import math
 from typing import NamedTuple
@@ -11,11 +11,14 @@ class Figures(NamedTuple):
     f_score_mean: float
     kendall_tau: float
     spearman_rho: float
+    gain: float  # of vidsum's own selection: 0 for a random choice, 1 for the best-rated 15%
 
 
-TITLES = dict(zip(Figures._fields, ("F (best)", "F (mean)", "tau", "rho"), strict=True))
+TITLES = dict(zip(Figures._fields, ("F (best)", "F (mean)", "tau", "rho", "gain"), strict=True))
+
+_FORMATS = {"f_score_max": "z.1f", "f_score_mean": "z.1f", "gain": "z.2f"}
 
 
 def shown(figure: str, value: float) -> str:
     """With as many digits as papers give."""
-    return "n/a" if math.isnan(value) else format(value, "z.1f" if figure.startswith("f_score") else "z.3f")
+    return "n/a" if math.isnan(value) else format(value, _FORMATS.get(figure, "z.3f"))

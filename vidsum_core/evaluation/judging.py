@@ -10,8 +10,9 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.text import some_of
 from vidsum_core.datasets.completion import completed
 from vidsum_core.datasets.values import DatasetVideo
-from vidsum_core.evaluation.metrics import Judge, Selection, papers_selection
+from vidsum_core.evaluation.metrics import Judge, papers_selection
 from vidsum_core.evaluation.options import RANDOM_DRAWS, SelectionName
+from vidsum_core.evaluation.product_selection import product_selection
 from vidsum_core.evaluation.results import Evaluation, VideoResult
 from vidsum_core.scoring.choice import Scorer
 
@@ -37,10 +38,7 @@ def judge(
     selection: SelectionName = "papers",
     random_draws: int = RANDOM_DRAWS,
 ) -> Evaluation:
-    select: Selection = papers_selection
-    if selection == "product":
-        from vidsum_core.evaluation.product_selection import product_selection as select
-
+    select = product_selection if selection == "product" else papers_selection
     results, shotless, unrated = [], [], []
     for video, fold, scores in predicted:
         if not video.is_labelled:

@@ -1,4 +1,4 @@
-"""The four figures of one video: for a set of scores, for random scores and among its annotators."""
+"""The figures of one video: for a set of scores, for random scores and among its annotators."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -12,9 +12,12 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.values import DatasetVideo
 from vidsum_core.editing.keyshots import keyshots
 from vidsum_core.evaluation.figures import Figures
+from vidsum_core.evaluation.gain import gain, human_gain, mean_ratings
+from vidsum_core.evaluation.product_selection import product_selection
 from vidsum_core.models.ranks import Ratings, known_mean, rank_correlation
 
 _FULLY_DRAWN_SAMPLES = 2000
+_DRAWS_A_GAIN = 10  # the product's selection costs more than all the other figures
 
 Mask = NDArray[np.bool_]
 # The frames to keep, given a score for each. A frame that scores NaN is unlabelled.
@@ -50,7 +53,7 @@ class Judge:
             raise VidsumError(f"{video.name} has no annotators' summaries")
         self._video, self._selection = video, selection
         self._ranked = video.annotations
-        self._ratings = Ratings(self._ranked)
+        self._ratings, self._means = Ratings(self._ranked), mean_ratings(self._ranked)
         self._labelled = ~np.isnan(self._ranked)
         self._summaries = video.summaries & self._labelled
         self._sizes = self._summaries.sum(axis=1)
@@ -59,7 +62,7 @@ class Judge:
         for annotator, labelled in enumerate(self._labelled):
             self._panels.setdefault(labelled.tobytes(), []).append(annotator)
 
-    def figures(self, scores: NDArray[Any]) -> Figures:
+    def figures(self, scores: NDArray[Any], with_gain: bool = True) -> Figures:
         """`scores` has a value for each sample, or for each frame."""
         frame_scores = self._video.per_frame(np.asarray(scores, np.float64))
         f_scores = np.empty(len(self._summaries))
@@ -67,7 +70,11 @@ class Judge:
             chosen = self._chosen(frame_scores, self._labelled[panel[0]])
             overlaps = self._summaries.take(np.flatnonzero(chosen), axis=1)[panel].sum(axis=1)
             f_scores[panel] = _f_scores(overlaps, chosen.sum(), self._sizes[panel])
-        return _figures(f_scores, self._ratings.correlations(frame_scores))
+        figures = _figures(f_scores, self._ratings.correlations(frame_scores))
+        if not with_gain:
+            return figures
+        chosen = product_selection(self._video, np.where(np.isnan(self._means), np.nan, frame_scores))
+        return figures._replace(gain=gain(chosen, self._means))
 
     def chosen(self, scores: NDArray[Any]) -> Mask:
         """The summary, out of the frames that anyone labelled."""
@@ -77,7 +84,10 @@ class Judge:
         """The mean over uniform random scores for each sample. A long video varies less, and gets fewer."""
         draws = min(draws, math.ceil(draws * _FULLY_DRAWN_SAMPLES / len(self._video.picks)))
         generator = np.random.default_rng(xxhash.xxh32_intdigest(self._video.identity.encode()))
-        return mean_figures(self.figures(generator.random(len(self._video.picks))) for _ in range(draws))
+        return mean_figures(
+            self.figures(generator.random(len(self._video.picks)), draw % _DRAWS_A_GAIN == 0)
+            for draw in range(draws)
+        )
 
     def human(self) -> Figures:
         """The mean over annotators, each in the scorer's place against the others, where both labelled."""
@@ -95,7 +105,7 @@ class Judge:
             if np.isnan(correlations[annotator, 0]):  # an annotator who ranks nothing is no yardstick
                 correlations[:] = np.nan
             figures.append(_figures(f_scores[others], correlations[others]))
-        return mean_figures(figures)
+        return mean_figures(figures)._replace(gain=human_gain(self._ranked))
 
     def _chosen(self, frame_scores: NDArray[np.float64], labelled: Mask) -> Mask:
         return self._selection(self._video, np.where(labelled, frame_scores, np.nan)) & labelled
@@ -113,4 +123,6 @@ def _f_scores(overlaps: NDArray[Any], chosen_size: Any, summary_sizes: NDArray[A
 
 def _figures(f_scores: NDArray[np.float64], correlations: NDArray[np.float64]) -> Figures:
     best = float(np.fmax.reduce(f_scores, initial=np.nan))
-    return Figures(best, known_mean(f_scores), known_mean(correlations[:, 0]), known_mean(correlations[:, 1]))
+    return Figures(
+        best, known_mean(f_scores), known_mean(correlations[:, 0]), known_mean(correlations[:, 1]), np.nan
+    )

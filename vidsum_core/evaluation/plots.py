@@ -47,7 +47,7 @@ def video_plot(result: VideoResult) -> bytes:
 
 def overview_plot(evaluation: Evaluation) -> bytes:
     """Each figure for the model, random scores and people: a dot for each video, and a bar at the mean."""
-    figure = Figure(figsize=(10, 3.4), layout="constrained")
+    figure = Figure(figsize=(12, 3.4), layout="constrained")
     for name, axes in zip(Figures._fields, figure.subplots(1, len(Figures._fields)), strict=True):
         _strips(axes, evaluation, name)
     figure.suptitle(evaluation.label[-100:], x=0.01, ha="left", parse_math=False)

@@ -21,8 +21,8 @@ class PictureMeasures:
     sharpness: float
 
     @classmethod
-    def of(cls, rgb: NDArray[np.uint8]) -> Self:
-        grey = (rgb[..., 0].astype(np.int16) + 2 * rgb[..., 1].astype(np.int16) + rgb[..., 2]) >> 2
+    def of(cls, picture: NDArray[np.uint8]) -> Self:
+        grey = picture.astype(np.int16)
         counts = np.bincount(grey.ravel(), minlength=256)
         darkest, brightest = np.searchsorted(np.cumsum(counts), (0.002 * grey.size, 0.998 * grey.size))
         # A background is one colour, or a gradient from top to bottom or from side to side.
@@ -32,6 +32,12 @@ class PictureMeasures:
         box = plain[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if len(rows) else plain
         sharpness = np.abs(np.diff(grey, 2, axis=1)).mean() / 255
         return cls(float(brightest - darkest) / 255, float(box.mean()), float(plain.mean()), float(sharpness))
+
+
+def grey_of(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return ((rgb[..., 0].astype(np.int16) + 2 * rgb[..., 1].astype(np.int16) + rgb[..., 2]) >> 2).astype(
+        np.uint8
+    )
 
 
 def levels_of(frame: av.VideoFrame, scaler: VideoReformatter) -> Levels:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vidsum_core.media.codec import Picture
 from vidsum_core.media.info import VideoInfo
-from vidsum_core.media.measures import Levels, PictureMeasures, levels_of
+from vidsum_core.media.measures import Levels, PictureMeasures, grey_of, levels_of
 from vidsum_core.media.upright import Upright, fitted
 
 STILL_SIDE = 480
@@ -21,6 +21,7 @@ class Sample:
     time_seconds: float
     pixels: NDArray[np.uint8]  # (side, side, 3) RGB, upright, stretched so that nothing is cropped
     frame: av.VideoFrame  # upright and undistorted, at most STILL_SIDE a side
+    grey: NDArray[np.uint8]  # (128, 128), stretched
     measures: PictureMeasures
     jump: float = 0  # what `JumpMeter` saw since the sample before
     jump_seconds: float = 0
@@ -47,9 +48,8 @@ class Viewer:
         seconds, sample = round(max(picture.seconds, 0), 6), None
         if is_sample:
             [small] = self._shrink.convert(picture.frame)
-            sample = Sample(
-                seconds, _rgb(self._square, small), small, PictureMeasures.of(_rgb(self._measured, small))
-            )
+            grey = grey_of(_rgb(self._measured, small))
+            sample = Sample(seconds, _rgb(self._square, small), small, grey, PictureMeasures.of(grey))
         return Thumbnail(seconds, levels_of(picture.frame, self._scaler), sample)
 
 

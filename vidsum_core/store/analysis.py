@@ -39,7 +39,7 @@ class Analysis:
     frames: FrameTable
 
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ROWS_A_GROUP = 2048
 
 
@@ -48,13 +48,15 @@ def write_analysis(path: Path, analysis: Analysis, source: str) -> None:
     # Each row lists the frames from its sample up to the next.
     first_frames = np.searchsorted(frames.times_seconds, features.times_seconds)
     offsets = np.concatenate([[0], first_frames[1:], [len(frames.flags)]]).astype(np.int32)
+    # Version 1 fixed the width in the column's type, so that pandas could not read two widths as one table.
+    width = features.directions.shape[1]
     labels = {"content": analysis.content, "source": source, "feature_space": str(features.space)}
     columns = {
         **{name: pa.repeat(label, len(features)) for name, label in labels.items()},
         "time_seconds": features.times_seconds,
         "length": features.lengths,
-        "direction": pa.FixedSizeListArray.from_arrays(
-            features.directions.ravel(), features.directions.shape[1]
+        "direction": pa.LargeListArray.from_arrays(
+            np.arange(len(features) + 1) * width, features.directions.ravel()
         ),
         **{name: np.ascontiguousarray(analysis.measures[name]) for name in MEASURES.names or ()},
         "frame_seconds": pa.ListArray.from_arrays(offsets, frames.times_seconds),
@@ -62,6 +64,7 @@ def write_analysis(path: Path, analysis: Analysis, source: str) -> None:
     }
     header = {
         "format_version": FORMAT_VERSION,
+        "width": width,
         "space": features.space.model_dump(),
         "info": analysis.info.model_dump(mode="json"),
         "duration_seconds": analysis.duration_seconds,
@@ -92,9 +95,8 @@ def _read(file: pq.ParquetFile, path: Path) -> Analysis:
     header = json.loads(file.metadata.metadata[b"vidsum"])
     check_format_version(header["format_version"], FORMAT_VERSION, path)
     # The vectors come a row group at a time, so that they are never held twice.
-    directions = np.empty(
-        (file.metadata.num_rows, file.schema_arrow.field("direction").type.list_size), np.float16
-    )
+    width = header.get("width") or file.schema_arrow.field("direction").type.list_size
+    directions = np.empty((file.metadata.num_rows, width), np.float16)
     for group in range(file.num_row_groups):
         values = file.read_row_group(group, ["direction"], use_threads=False)[0].combine_chunks().flatten()
         directions[group * _ROWS_A_GROUP : (group + 1) * _ROWS_A_GROUP].ravel()[:] = values.to_numpy()

@@ -44,6 +44,10 @@ class Features:
         """The usual time from one sample to the next."""
         return max(float(np.median(np.diff(self.times_seconds))), 0.01) if len(self) > 1 else 1.0
 
+    def durations_seconds(self) -> Floats:
+        """The time that each sample stands for."""
+        return np.maximum(np.gradient(self.times_seconds), 1e-3) if len(self) > 1 else np.ones(len(self))
+
     def smoothed(self, values: Floats, seconds: float | None) -> Floats:
         """A value for each sample, under a Gaussian whose deviation is `seconds`. SciPy's is slow to import."""
         if not seconds:
@@ -68,9 +72,10 @@ def split_vectors(vectors: Floats) -> tuple[Floats, NDArray[np.float32]]:
     return vectors / np.maximum(lengths, 1e-12)[:, None], lengths.astype(np.float32)
 
 
-def standardised(values: Floats, floor: float) -> Floats:
+def standardised(values: Floats, floor: float, weights: Floats | None = None) -> Floats:
     """Mean 0 and deviation 1, but variation below `floor` stays small."""
-    return np.asarray((values - values.mean()) / np.hypot(values.std(), floor))
+    centred = values - np.average(values, weights=weights)
+    return np.asarray(centred / np.hypot(np.sqrt(np.average(centred**2, weights=weights)), floor))
 
 
 def check_one_space(named: Iterable[tuple[str, Features]]) -> None:

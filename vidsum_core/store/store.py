@@ -24,7 +24,7 @@ from vidsum_core.base.keys import key_of
 from vidsum_core.base.urls import is_url
 from vidsum_core.media.source import SourceFile, Stamp
 from vidsum_core.store.space import FeatureSpace
-from vidsum_core.store.tracks import LOUDNESS, SPEECH, Track
+from vidsum_core.store.tracks import ACTIVITY, LOUDNESS, SPEECH, Track
 
 _PATH_FORMAT_VERSION = 1
 
@@ -106,7 +106,10 @@ class Entry:
 
     def is_analysed(self) -> bool:
         """Nothing more has to be read from the video."""
-        return all(path.exists() for path in (self.features_path, *map(self.track_path, (SPEECH, LOUDNESS))))
+        return all(
+            path.exists()
+            for path in (self.features_path, *map(self.track_path, (ACTIVITY, SPEECH, LOUDNESS)))
+        )
 
     def read(self, track: Track, made_from: str = "values") -> NDArray[Any] | None:
         """None if it is missing, damaged, or made from other inputs."""

@@ -13,7 +13,8 @@ class Track:
         return f"{self.name}-{self.version}"
 
 
-SHOTS = Track("shots", 1)
+ACTIVITY = Track("activity", 1)
+SHOTS = Track("shots", 2)
 SPEECH = Track("speech", 1, is_of_sound=True)
 LOUDNESS = Track("loudness", 1, is_of_sound=True)
-SALIENCE = Track("salience", 1)
+SALIENCE = Track("salience", 2)

@@ -20,6 +20,7 @@ BENCHMARKS = {
             commands.archive,
             commands.hour,
             stages.analysis,
+            stages.sound,
             stages.extraction,
             commands.short,
             commands.clips,
@@ -49,7 +50,7 @@ def main() -> None:
         sorted(Path(video.source) for video in find_videos([arguments.videos])), arguments.work.absolute()
     )
     os.environ["VIDSUM_HOME"] = str(sets.work / "home")
-    # What happens once an installation: downloading, tracing, compiling, and creating Prefect's database.
+    # What happens once an installation: downloading, exporting, compiling, and creating Prefect's database.
     Vidsum(sets.work / "scratch").summarize(sets.half_minute(), sets.thin_video(1))
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     print(f"{usable_cores()} cores of {''.join(model)}, {psutil.virtual_memory().total / 2**30:.0f} GiB\n")

@@ -103,7 +103,7 @@ def memory(sets: Sets) -> Iterator[Figure]:
     # A small input leaves the features as wide and the fixed memory lower, so it flatters nothing.
     Vidsum(sets.work / "scratch").summarize(
         sets.thin_video(1), "--input-size", 32
-    )  # tracing would set the peak
+    )  # exporting would set the peak
     one, ten = (
         Vidsum(sets.work / "scratch")
         .summarize(sets.thin_video(hours), "--input-size", 32, watch_memory=True)

@@ -1,4 +1,4 @@
-"""The evidence for the default backbone, input size and KTS penalty: `python -m benchmarks.quality VIDEOS`.
+"""Checks of the defaults on real footage: `python -m benchmarks.quality VIDEOS`.
 
 VIDEOS is a folder of real footage that holds one-by-one-person-detection.mp4 (intel-iot-devkit/sample-videos).
 """
@@ -13,12 +13,11 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from benchmarks.edits import Edit, splice
-from vidsum_core import Summary, kts, summarize
+from benchmarks.edits import splice
+from vidsum_core import Summary, summarize
 from vidsum_core.analysis.backbone import load_backbone
 from vidsum_core.analysis.networks import build_network
 from vidsum_core.analysis.precision import least_cosine
-from vidsum_core.analysis.tracks import tracks_of
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.media.samples import SampledVideo
 from vidsum_core.media.source import SourceFile
@@ -27,13 +26,6 @@ from vidsum_core.settings import FeatureOptions
 PEOPLE_CLIP = "one-by-one-person-detection.mp4"
 # When each person is in view, model-labelled from stills two seconds apart. The room is empty otherwise.
 PEOPLE_SECONDS = np.array([(5, 19), (22, 44), (49, 69), (73, 86), (91, 119), (123, 135)])
-CANDIDATES = [
-    ("mobilenetv4_conv_small.e2400_r224_in1k", 128),
-    ("resnet18.a1_in1k", 96),
-    ("resnet18.a1_in1k", 128),
-    ("resnet18.a1_in1k", 160),
-]
-PENALTIES = (0.25, 0.5, 1.0)
 
 
 def people_versions(clip: Path, folder: Path) -> dict[str, Path]:
@@ -78,56 +70,28 @@ def speed_and_cosine(options: FeatureOptions, videos: list[Path]) -> tuple[float
     return milliseconds, least_cosine(fast, exact)
 
 
-def _row(
-    options: FeatureOptions, videos: list[Path], people: dict[str, Path], edits: list[Edit]
-) -> list[str]:
-    settings = options.model_dump()
-    milliseconds, cosine = speed_and_cosine(options, videos)
-    shown = [people_and_empty_share(summarize(path, **settings), version) for version, path in people.items()]
-    summaries = [
-        (edit, summarize(edit.path, budget, **settings)) for edit in edits for budget in ("15%", "40%")
-    ]
-    found = [
-        hit for edit, s in summaries for hit in edit.cuts_found([shot.start_seconds for shot in s.shots])
-    ]
-    features = [tracks_of(edit.path, options).analysis.features for edit in edits]
-    alone = [
-        np.mean(
-            [
-                edit.cuts_found(f.times_seconds[kts(f.directions, penalty=penalty)].tolist())
-                for edit, f in zip(edits, features, strict=True)
-            ]
-        )
-        for penalty in PENALTIES
-    ]
-    take = tracks_of(people["original"], options).analysis.features.directions
-    return [
-        f"{options.backbone} at {options.input_size}",
-        f"{milliseconds:.1f}",
-        f"{cosine:.4f}",
-        ", ".join(str(count) for count, _ in shown),
-        f"{max(empty for _, empty in shown):.0%}",
-        f"{np.mean(found):.0%}",
-        f"{sum(edit.card_seconds(s) for edit, s in summaries):.1f} s",
-        str(sum(edit.stray_edges(s) for edit, s in summaries)),
-        ", ".join(f"{share:.0%}" for share in alone),
-        ", ".join(str(len(kts(take, penalty=penalty)) + 1) for penalty in PENALTIES),
-    ]
-
-
 def main(folder: Path) -> None:
     videos = [Path(video.source) for video in find_videos([folder])]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
+        store = scratch / "store"
         people = people_versions(folder / PEOPLE_CLIP, scratch)
+        shown = [people_and_empty_share(summarize(path, store=store), name) for name, path in people.items()]
         edits = [splice(scratch / f"edit{seed}.mp4", videos, 24, seed) for seed in range(10, 14)]
-        print(
-            "| backbone | ms a picture | cosine to fp32 | people of 6 | empty room | cuts found | cards | stray edges "
-            f"| cuts by KTS alone at penalty {PENALTIES} | its shots in one take |\n" + "|---" * 10 + "|"
-        )
-        for backbone, side in CANDIDATES:
-            options = FeatureOptions(backbone=backbone, input_size=side, store=scratch / "store")
-            print("| " + " | ".join(_row(options, videos, people, edits)) + " |", flush=True)
+        summaries = [
+            (edit, summarize(edit.path, budget, store=store)) for edit in edits for budget in ("15%", "40%")
+        ]
+    found = [
+        hit for edit, s in summaries for hit in edit.cuts_found([shot.start_seconds for shot in s.shots])
+    ]
+    milliseconds, cosine = speed_and_cosine(FeatureOptions(), videos)
+    print(
+        f"People shown, of 6: {[count for count, _ in shown]}; empty room {max(empty for _, empty in shown):.0%}"
+    )
+    print(f"Cuts found: {np.mean(found):.0%} of {len(found) // 2}")
+    print(f"Cards shown: {sum(edit.card_seconds(s) for edit, s in summaries):.1f} s")
+    print(f"Edges with stray frames: {sum(edit.stray_edges(s) for edit, s in summaries)}")
+    print(f"The backbone: {milliseconds:.1f} ms a picture, and a cosine to fp32 of at least {cosine:.4f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Benchmarks of single stages, in this process, start-up aside."""
 
 import re
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -47,6 +48,23 @@ def analysis(sets: Sets) -> Iterator[Figure]:
         yield Figure(
             f"CPU for analysis against `ffmpeg -f null`, {name}", target, f"{ours / playing:.2f}×", detail
         )
+
+
+def sound(sets: Sets) -> Iterator[Figure]:
+    videos, options = sets.site(3), FeatureOptions(store=Vidsum(sets.work / "scratch").store)
+
+    def analysed() -> None:
+        for video in videos:
+            tracks_of(video, options, budget=ThreadBudget(1))
+
+    tracks_of(sets.half_minute(), options)
+    whole = _seconds(analysed, time.process_time)
+    shutil.rmtree(options.store_folder / "derived/sound")
+    alone = _seconds(analysed, time.process_time)
+    detail = f"{alone:.2f} and {whole - alone:.1f} CPU seconds"
+    yield Figure(
+        "the sound's tracks against the picture's", "≤ 10%", f"{alone / (whole - alone):.0%}", detail
+    )
 
 
 def extraction(sets: Sets) -> Iterator[Figure]:

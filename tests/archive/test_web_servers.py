@@ -4,6 +4,7 @@ import socket
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -28,6 +29,19 @@ class ById(Plain):
     def send_header(self, keyword, value):
         if keyword not in ("Content-Length", "Last-Modified"):
             super().send_header(keyword, value)
+
+
+class WithRanges(Plain):
+    def do_GET(self):
+        if "Range" not in self.headers:
+            return super().do_GET()
+        whole = Path(self.translate_path(self.path)).read_bytes()
+        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{last}/{len(whole)}")
+        self.send_header("Content-Length", str(len(whole[first : last + 1])))
+        self.end_headers()
+        return self.wfile.write(whole[first : last + 1])
 
 
 @pytest.fixture
@@ -76,6 +90,12 @@ def test_a_source_is_fetched_through_the_proxy(archive, serve, monkeypatch):
     monkeypatch.setenv("http_proxy", serve(Proxy))
     files, path = source.remote_files("http://videos.test/a.mp4")
     assert files.cat_file(path) == video.read_bytes()
+
+
+def test_nothing_is_staged_for_a_server_with_ranges(archive, serve, monkeypatch):
+    archive.add("a.mp4")
+    monkeypatch.setattr(source, "tempfile", None)
+    assert str(archive.run(serve(WithRanges) + "/a.mp4").tally) == "1 done, 0 reused, 0 failed"
 
 
 def test_a_server_that_never_answers_is_given_up(archive, monkeypatch):

@@ -62,9 +62,10 @@ def _http_options() -> dict[str, Any]:
 def _serves_ranges(url: str) -> bool:
     """A decoder seeks, which takes a server that tells a file's length and sends any part of it."""
     files = remote_files(url)[0]
-    with files.open(url, "rb", block_size=0, headers={"Range": "bytes=0-0"}) as file:
-        file.read(1)
-        return bool(file.size and file.r.status == HTTPStatus.PARTIAL_CONTENT)
+    if not (size_bytes := files.size(url)):
+        return False
+    with files.open(url, "rb", block_size=0, size=size_bytes, headers={"Range": "bytes=0-0"}) as file:
+        return bool(file.r.status == HTTPStatus.PARTIAL_CONTENT)
 
 
 @dataclass(frozen=True, slots=True)

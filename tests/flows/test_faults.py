@@ -43,7 +43,7 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, c
     assert {states[f"{stage} {video.name}"] for stage in stages for video in good} == {"COMPLETED"}
     assert states["extract-features notes.mp4"] == "FAILED"
 
-    again = commands.summarize(source, "--out", out, env=env)
+    again = commands.summarize(source, "--out", out, "--stall-seconds", 6, env=env)
     assert again.returncode == 1 and "3 known failures skipped" in again.stdout
 
 

@@ -23,7 +23,10 @@ def add_options(
         spec: dict[str, Any] = {"help": text.replace("%", "%%"), "default": argparse.SUPPRESS}
         if name in positional:
             nargs = "+" if many else None
-            parser.add_argument(name, metavar=name.upper(), nargs=nargs, **spec)
+            # With nargs="?", argparse would not take the value after a flag.
+            parser.add_argument(
+                name, metavar=name.upper(), nargs=nargs, **spec
+            ).required = field.is_required()
             continue
         if kinds == [bool]:
             spec["action"] = "store_true" if field.default is False else argparse.BooleanOptionalAction

@@ -1,7 +1,7 @@
 """Progress and the time left: a bar on a terminal, and a line now and then in a log."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
@@ -16,6 +16,13 @@ _LOG_SECONDS = 15
 @contextmanager
 def showing_progress(run: Run) -> Iterator[None]:
     total = len(run.plan.jobs)
+    with showing_share(lambda: f"{total - run.tally.not_tried:,} of {total:,}") as show:
+        run.on_progress.append(show)
+        yield
+
+
+@contextmanager
+def showing_share(describe: Callable[[], str]) -> Iterator[Callable[[float], None]]:
     columns = SpinnerColumn(), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     bar = Progress(
         *columns, console=remarks, transient=True, refresh_per_second=4, disable=not remarks.is_terminal
@@ -27,7 +34,7 @@ def showing_progress(run: Run) -> Iterator[None]:
         nonlocal began, logged
         now = time.monotonic()
         began = began or now
-        text = f"{total - run.tally.not_tried:,} of {total:,}"
+        text = describe()
         if 0 < share < 1 and now - began > 1:
             text += f", about {duration((now - began) * (1 - share) / share)} left"
         bar.update(task, completed=share, total=1, description=text)
@@ -35,9 +42,8 @@ def showing_progress(run: Run) -> Iterator[None]:
             logged = now
             remarks.print(f"{share:.0%}: {text}")
 
-    run.on_progress.append(show)
     if remarks.is_terminal:
         with bar:
-            yield
+            yield show
     else:
-        yield
+        yield show

@@ -7,15 +7,19 @@ if TYPE_CHECKING:
     from vidsum_core.analysis.kts import kts
     from vidsum_core.base.errors import VidsumError
     from vidsum_core.editing.summary import Span, Summary
+    from vidsum_core.finding.moment import Moment
+    from vidsum_core.finding.query import search
     from vidsum_core.runner.one_video import summarize
 
-__all__ = ["Span", "Summary", "VidsumError", "kts", "summarize"]
+__all__ = ["Moment", "Span", "Summary", "VidsumError", "kts", "search", "summarize"]
 
 _MODULES = {
+    "Moment": "finding.moment",
     "Span": "editing.summary",
     "Summary": "editing.summary",
     "VidsumError": "base.errors",
     "kts": "analysis.kts",
+    "search": "finding.query",
     "summarize": "runner.one_video",
 }
 

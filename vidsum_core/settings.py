@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from vidsum_core.base.budget import Budget
 from vidsum_core.base.errors import VidsumError
@@ -20,9 +20,29 @@ DEFAULT_INPUT_SIZE = 160
 _INPUT_SIZES = {DEFAULT_BACKBONE: DEFAULT_INPUT_SIZE, "resnet18.a1_in1k": 96}
 DEFAULT_SAMPLING = "2"
 STALL_SECONDS = 180
+SEARCH_LIMIT = 10
 TIMELINES = ("otio", "edl", "xml")
 EXPORTS = (*TIMELINES, "fcpxml", "vtt", "csv")
 _PATH_MAP = re.compile(r"(.+?)=((?:[/\\]|[A-Za-z]:).*)")
+
+
+def _model_name(name: str) -> str:
+    """A folder becomes absolute. Anything else must look like a name on the hub."""
+    if name and (folder := Path(name).expanduser()).is_dir():
+        return str(folder.resolve())
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        raise ValueError(f"there is no model {name!r}: give a folder, or a name such as openai/whisper-base")
+    return name
+
+
+ImageTextModelName = Annotated[
+    str,
+    AfterValidator(_model_name),
+    Field(
+        description="The SigLIP model that knows what pictures show: a name on huggingface.co, or a folder."
+    ),
+]
+DEFAULT_IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"
 
 
 class FeatureOptions(Options):
@@ -203,6 +223,38 @@ class ArchiveOptions(SummaryOptions, SourceOptions):
         if path.suffix.lower() == ".mp4" and not path.is_dir():
             raise ValueError(f"out is a folder, which gets a summary.mp4 for each video: try {path.stem!r}")
         return path.expanduser().resolve()
+
+
+class SearchOptions(Options):
+    folder: Path = Field(description="An output folder of `vidsum summarize`.")
+    text: str | None = Field(None, description="What is shown or said, in plain words.")
+    like: str | None = Field(
+        None, description="Search by example: a picture, or a time in a video such as talk.mp4@1:30."
+    )
+    limit: int = Field(SEARCH_LIMIT, ge=1, le=100_000, description="The most moments to list.")
+    only: Literal["pictures", "speech"] | None = Field(
+        None, description="Search just one of the two. Speech needs no model and no indexing of pictures."
+    )
+    image_text_model: ImageTextModelName = DEFAULT_IMAGE_TEXT_MODEL
+    device: Literal["auto", "cpu", "cuda"] = FeatureOptions.model_fields["device"]  # type: ignore[assignment]
+    store: Path | None = FeatureOptions.model_fields["store"]  # type: ignore[assignment]
+
+    @field_validator("folder")
+    @classmethod
+    def _resolved(cls, path: Path) -> Path:
+        return path.expanduser().resolve()
+
+    @model_validator(mode="after")
+    def _one_query(self) -> Self:
+        if bool(self.text and self.text.strip()) == bool(self.like):
+            raise ValueError("say what to search for: either words, or --like with a picture or a video")
+        if self.like and self.only == "speech":
+            raise ValueError("--like searches pictures: leave out --only speech")
+        return self
+
+    @property
+    def store_folder(self) -> Path:
+        return FeatureOptions(store=self.store).store_folder
 
 
 class StoreOptions(Options):

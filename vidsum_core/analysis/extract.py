@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vidsum_core.analysis.activity import ActivityMeter
 from vidsum_core.analysis.backbone import load_backbone
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.heartbeat import beat, pause
 from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.media.samples import SampledVideo
@@ -16,7 +17,7 @@ from vidsum_core.media.source import SourceFile
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.store.analysis import MEASURES, Analysis
 from vidsum_core.store.features import Features, split_vectors
-from vidsum_core.store.stills import StillWriter
+from vidsum_core.store.stills import StillWriter, writing_stills
 from vidsum_core.store.store import Entry
 
 
@@ -74,3 +75,14 @@ def activity_alone(source: SourceFile, analysis: Analysis, decoder: str, threads
         meter.see(sample.grey, sample.time_seconds)
         seen.append(sample.time_seconds)
     return meter.track().take(np.searchsorted(seen, times), mode="clip")
+
+
+def stills_alone(source: SourceFile, entry: Entry, threads: int) -> None:
+    """For features whose stills are lost."""
+    stamp, side = source.stamp(), entry.space.input_size or 224
+    if entry.store.content_of(source, stamp) != entry.content:
+        raise VidsumError("it has changed since it was summarized: summarize it again")
+    with writing_stills(entry.stills_path) as stills:
+        for sample in SampledVideo(source, entry.space.sampling, side, "pyav", threads):
+            stills.offer(sample.frame, sample.time_seconds, sample.measures.sharpness, sample.jump)
+        source.check_unchanged(stamp)

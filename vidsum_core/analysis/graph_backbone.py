@@ -49,12 +49,14 @@ def exported_backbone(space: FeatureSpace, weights: Path | None) -> GraphBackbon
 
 
 def _export(space: FeatureSpace, weights: Path | None, graph: Path) -> GraphBackbone | None:
-    from vidsum_core.analysis.networks import build_network
+    import torch
+
+    from vidsum_core.analysis.networks import build_network, onnx_of
 
     network = build_network(space, weights)
     pictures = pattern(network.side)
     # Traced on fewer pictures than it is tested on, since a few architectures depend on the batch size.
-    if (content := network.as_onnx(pictures[:3])) is None:
+    if (content := onnx_of(network, torch.from_numpy(pictures[:3]))) is None:
         return None
     write_atomically(graph, content)
     exact = network.vectors(pictures)

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import warnings
 from contextlib import suppress
 from copy import deepcopy
@@ -15,12 +14,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from vidsum_core.analysis.downloads import NamedModel
 from vidsum_core.analysis.precision import Pictures, Vectors
+from vidsum_core.analysis.siglip import picture_tower
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.store.space import FeatureSpace
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+from vidsum_core.store.space import IMAGE_TEXT_PREFIX, FeatureSpace
 
 # torchvision names its weight files by the start of their SHA-256.
 _GOOGLENET_SHA256_START = "1378be20"
@@ -57,19 +55,24 @@ class Network(nn.Module):
     def vectors(self, pictures: Pictures) -> Vectors:
         return np.asarray(self(torch.from_numpy(pictures).to(self.mean.device)).cpu().numpy())
 
-    def as_onnx(self, pictures: Pictures) -> bytes | None:
-        """A graph that takes a batch of any size. None if the architecture does not export."""
-        for library in ("torch.onnx", "torch.export", "onnxscript", "onnx_ir"):
-            logging.getLogger(library).setLevel(logging.CRITICAL)
-        example, any_size = (torch.from_numpy(pictures),), ({0: torch.export.Dim.DYNAMIC},)
-        with suppress(Exception), warnings.catch_warnings(action="ignore"):  # each fails in its own way
-            if program := torch.onnx.export(self, example, dynamic_shapes=any_size, verbose=False):
-                return bytes(program.model_proto.SerializeToString())
-        return None
+
+def onnx_of(network: nn.Module, example: Tensor) -> bytes | None:
+    """A graph that takes a batch of any size. None if the architecture does not export."""
+    for library in ("torch.onnx", "torch.export", "onnxscript", "onnx_ir"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+    any_size = ({0: torch.export.Dim.DYNAMIC},)
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # each fails in its own way
+        if program := torch.onnx.export(network, (example,), dynamic_shapes=any_size, verbose=False):
+            return bytes(program.model_proto.SerializeToString())
+    return None
 
 
 def build_network(space: FeatureSpace, weights: Path | None) -> Network:
-    network = _googlenet(space, weights) if space.backbone == "googlenet" else _timm(space, weights)
+    if space.backbone.startswith(IMAGE_TEXT_PREFIX):
+        name = space.backbone.removeprefix(IMAGE_TEXT_PREFIX)
+        network = Network(*picture_tower(NamedModel(name, "--image-text-model")))
+    else:
+        network = _googlenet(space, weights) if space.backbone == "googlenet" else _timm(space, weights)
     network.to(memory_format=torch.channels_last)
     return network.eval().requires_grad_(False)
 

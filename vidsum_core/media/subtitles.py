@@ -1,14 +1,11 @@
 """A source's text subtitles, from its own tracks and from files beside it."""
 
-import glob
 import io
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import av
 from av.container import InputContainer
@@ -18,12 +15,10 @@ from charset_normalizer import from_bytes
 
 from vidsum_core.base.heartbeat import beat
 from vidsum_core.media.container import open_video
-from vidsum_core.media.source import SourceFile, remote_files
+from vidsum_core.media.sidecars import DEMUXERS, subtitle_files
+from vidsum_core.media.source import SourceFile
 
-_DEMUXERS = {".srt": "srt", ".vtt": "webvtt", ".ass": "ass", ".ssa": "ass"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030"]  # among more, a short text is misjudged
-# What stands between the video's name and the suffix, as in film.pt-BR.forced.srt
-_LABEL = re.compile(r"(?:\.([a-z]{2,3})(?:[-_]\w{2,4})?)?(?:\.(?:forced|sdh|cc|default))?", re.IGNORECASE)
 # Drones and dash cameras log their position as subtitles.
 _POSITION = re.compile(
     r"\b(gps|lat(itude)?|long?t?(itude)?)\W{1,4}[NSEW]?\d+\.\d{3}"
@@ -82,49 +77,30 @@ class Subtitles:
 
 def subtitles_of(source: SourceFile) -> list[Subtitles]:
     """Without styles, on the player's clock. A track that tells where the camera was is left out."""
+    return embedded_subtitles(source) + sidecar_subtitles(source)
+
+
+def embedded_subtitles(source: SourceFile) -> list[Subtitles]:
     with open_video(source) as video:
-        tracks = list(_text_tracks(video.container, (video.container.start_time or 0) / av.time_base))
-    for file, label in subtitle_files(source):
-        language = label.lower() if len(label) == 3 else _LANGUAGES.get(label.lower(), "und")
-        tracks += [replace(track, language=language) for track in _read_file(file)]
-    return [track for track in tracks if not any(_POSITION.search(cue.text) for cue in track.cues)]
+        return list(_text_tracks(video.container, (video.container.start_time or 0) / av.time_base))
 
 
-def subtitle_files(source: SourceFile) -> list[tuple[SourceFile, str]]:
-    """Those named after the video, each with the language in its name."""
-    stem = os.path.splitext(source.path)[0]  # noqa: PTH122 (it may be a remote path)
-    found = []
-    for path in _neighbours(source, stem):
-        suffix = PurePosixPath(path).suffix
-        if path.startswith(stem) and suffix.lower() in _DEMUXERS:
-            between = path.removeprefix(source.path).removeprefix(stem).removesuffix(suffix)
-            if label := _LABEL.fullmatch(between):
-                found.append((replace(source, path=path), label[1] or ""))
-    return found
+def sidecar_subtitles(source: SourceFile) -> list[Subtitles]:
+    return [
+        replace(track, language=language_code(label))
+        for file, label in subtitle_files(source)
+        for track in _read_file(file)
+    ]
 
 
-def _neighbours(source: SourceFile, stem: str) -> list[str]:
-    with suppress(OSError):  # one may be allowed to read a video, and not to list its folder
-        if source.under_url is None:
-            folder = Path(source.path).parent
-            return _subtitle_paths(folder, folder.stat().st_mtime_ns)
-        if not source.under_url.lower().startswith("http"):  # a web server has no listing
-            return sorted(remote_files(source.under_url)[0].glob(glob.escape(stem) + ".*"))
-    return []
-
-
-@lru_cache(maxsize=16)
-def _subtitle_paths(folder: Path, _version: int) -> list[str]:
-    """A folder of many videos is listed once, not once for each."""
-    return sorted(
-        str(path) for path in folder.iterdir() if path.suffix.lower() in _DEMUXERS and path.is_file()
-    )
+def language_code(label: str) -> str:
+    return label.lower() if len(label) == 3 else _LANGUAGES.get(label.lower(), "und")
 
 
 def _read_file(file: SourceFile) -> list[Subtitles]:
     with file.open() as opened:
         text = str(from_bytes(opened.read(), cp_isolation=_ENCODINGS).best() or "")
-    demuxer = _DEMUXERS[PurePosixPath(file.path).suffix.lower()]
+    demuxer = DEMUXERS[PurePosixPath(file.path).suffix.lower()]
     with suppress(av.FFmpegError), av.open(io.BytesIO(text.encode()), "r", format=demuxer) as container:
         return list(_text_tracks(container, 0))
     return []
@@ -146,7 +122,8 @@ def _text_tracks(container: InputContainer, origin_seconds: float) -> Iterator[S
                     Cue(start, start + float((packet.duration or 0) * packet.time_base), text)
                 )
     for stream, own in cues.items():
-        yield Subtitles(stream.language or "und", stream.metadata.get("title", ""), own)
+        if not any(_POSITION.search(cue.text) for cue in own):
+            yield Subtitles(stream.language or "und", stream.metadata.get("title", ""), own)
 
 
 def _text_of(packet: "av.Packet[av.stream.Stream]") -> str:

@@ -14,7 +14,7 @@ from vidsum_core.editing.choose import Scores
 from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.summary import Summary
 from vidsum_core.media.listening import is_audible
-from vidsum_core.media.subtitles import subtitle_files
+from vidsum_core.media.sidecars import subtitle_files
 from vidsum_core.outputs.copy import copy_edit, copy_suffix
 from vidsum_core.outputs.encode import encode_edit
 from vidsum_core.outputs.exports.files import export_files

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel
 
 _EXTERNAL = "external:"
+IMAGE_TEXT_PREFIX = "image-text:"  # before the name of a model whose picture tower is the backbone
 
 
 class FeatureSpace(BaseModel, frozen=True):

@@ -64,6 +64,13 @@ def still_times(path: Path) -> list[float]:
         return []
 
 
+def are_stills_whole(path: Path) -> bool:
+    if not still_times(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return archive.testzip() is None
+
+
 def read_stills(path: Path, times_seconds: list[float]) -> list[Still]:
     """Those of the given times that the file holds whole."""
     stills = []

@@ -4,6 +4,7 @@ paths/      which content a path had when it was last seen, so that an unchanged
 features/   SPACE/CONTENT.parquet
 stills/     SPACE/CONTENT.zip
 derived/    SPACE/CONTENT.TRACK-VERSION.npz, or sound/CONTENT.TRACK-VERSION.npz
+indexes/    for each output folder that was searched, a copy of its tracks that is quick to search
 """
 
 import json
@@ -24,7 +25,7 @@ from vidsum_core.base.keys import key_of
 from vidsum_core.base.urls import is_url
 from vidsum_core.media.source import SourceFile, Stamp
 from vidsum_core.store.space import FeatureSpace
-from vidsum_core.store.tracks import ACTIVITY, LOUDNESS, SPEECH, Track
+from vidsum_core.store.tracks import ACTIVITY, LOUDNESS, SPEECH, Track, transcript_track
 
 _PATH_FORMAT_VERSION = 1
 
@@ -57,6 +58,18 @@ class Store:
     def seen_paths(self) -> Iterator[tuple[Path, SeenPath]]:
         """Each with the file that records it."""
         return ((path, seen) for path in self.folder.glob("paths/*/*.json") if (seen := _read_seen(path)))
+
+    def transcripts(self) -> dict[str, list[Track]]:
+        """By content, newest first."""
+        found: dict[str, list[Track]] = defaultdict(list)
+        paths = self.folder.glob(f"derived/sound/*.{transcript_track('*')}*.npz")
+        for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns):
+            content, _, name = path.name.partition(".")
+            found[content].append(transcript_track(name.split("-")[1]))
+        return found
+
+    def index_folder(self, out: Path) -> Path:
+        return self.folder / "indexes" / key_of(str(out))
 
     def known_content(self, source: SourceFile, stamp: Stamp) -> str | None:
         seen = _read_seen(self._seen_file(source))

@@ -18,3 +18,12 @@ SHOTS = Track("shots", 2)
 SPEECH = Track("speech", 1, is_of_sound=True)
 LOUDNESS = Track("loudness", 1, is_of_sound=True)
 SALIENCE = Track("salience", 2)
+SUBTITLES = Track("subtitles", 1, is_of_sound=True)  # those inside the file
+
+
+def views_track(model_key: str) -> Track:
+    return Track(f"views-{model_key}", 1)
+
+
+def transcript_track(model_key: str) -> Track:
+    return Track(f"transcript-{model_key}", 1, is_of_sound=True)

@@ -42,6 +42,8 @@ def prunable_files(store: Path, older_than_days: float | None) -> list[Path]:
     for path in _entry_files(store):
         if path.name[:32] not in live or path.stat().st_mtime < oldest:
             doomed.append(path)
+    if doomed:  # the indexes hold copies of what goes, and the next search makes them again
+        doomed += [path for path in store.glob("indexes/**/*") if path.is_file() and path.suffix != ".lock"]
     # What killed runs left behind. Anything newer may belong to a run under way.
     for pattern in (f"*/*/{UNFINISHED_PATTERN}", "running/*/*.note", "running/*/*.share"):
         doomed += [path for path in store.glob(pattern) if path.stat().st_mtime < now - _DAY_SECONDS]

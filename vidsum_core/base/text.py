@@ -18,6 +18,11 @@ def clock(seconds: float) -> str:
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
 
 
+def length_clock(seconds: float) -> str:
+    """A length, to the nearest second. Only no length at all is 0:00."""
+    return clock(seconds and max(seconds + 0.5, 1))
+
+
 def precise_clock(seconds: float) -> tuple[str, str, str]:
     """Hours, minutes and seconds, as in 01, 04 and 07.250."""
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)

@@ -83,6 +83,7 @@ class SummaryFolder:
         pause()
         analysis, folder, record = tracks.analysis, self.out / self.name, self._record(tracks)
         files = export_files(edit, self.options.export_formats, self.options.path_map)
+        described = {SUMMARY_NAME: summary.model_dump_json(indent=1).encode()}
         stills = storyboard_stills(edit, tracks)
         pause()
         files |= report_files(
@@ -94,9 +95,9 @@ class SummaryFolder:
             scores,
             stills,
             next((name for name in VIDEO_NAMES if name in record.files), None),
-            list(files),
+            files | described,
         )
-        files[SUMMARY_NAME] = summary.model_dump_json(indent=1).encode()
+        files |= described
         # An export that was not asked for this time stays for as long as it is true.
         key = key_of(summary.source, _spans(edit), *self.options.path_map)
         if key != record.report_key:

@@ -14,7 +14,8 @@ from vidsum_core.media.upright import PixelAspect, Upright, fitted
 from vidsum_core.media.viewer import STILL_SIDE
 from vidsum_core.store.stills import Still, jpeg_of, read_stills, still_times
 
-_MOST_STILLS = 120
+# A still adds about 20 kB to the page. Past the first limit long parts get fewer, and past the second some get none.
+_PLENTY_OF_STILLS, _MOST_STILLS = 120, 400
 _SECONDS_A_STILL = 6.0
 _SHARPNESS_WEIGHT = 0.1
 
@@ -22,6 +23,8 @@ _SHARPNESS_WEIGHT = 0.1
 def storyboard_stills(edit: Edit, tracks: Tracks) -> list[Still]:
     """From the store. Only a part that holds none of its stills is decoded."""
     times = still_seconds(edit, tracks)
+    if len(times) > _PLENTY_OF_STILLS:
+        times = still_seconds(edit, tracks, max(_PLENTY_OF_STILLS // len(edit.parts), 1))
     if len(times) > _MOST_STILLS:
         times = [times[index] for index in np.linspace(0, len(times) - 1, _MOST_STILLS).round().astype(int)]
     stills = read_stills(tracks.entry.stills_path, times)
@@ -30,7 +33,7 @@ def storyboard_stills(edit: Edit, tracks: Tracks) -> list[Still]:
     return sorted(stills, key=lambda still: still.time_seconds)
 
 
-def still_seconds(edit: Edit, tracks: Tracks) -> list[float]:
+def still_seconds(edit: Edit, tracks: Tracks, most_a_part: float = math.inf) -> list[float]:
     """One for each part, and more for a long one."""
     analysis = tracks.analysis
     times = analysis.features.times_seconds
@@ -41,7 +44,7 @@ def still_seconds(edit: Edit, tracks: Tracks) -> list[float]:
         if first == end:
             chosen.append(part.start_seconds)
             continue
-        count = min(end - first, math.ceil(part.duration_seconds / _SECONDS_A_STILL))
+        count = int(min(end - first, most_a_part, math.ceil(part.duration_seconds / _SECONDS_A_STILL)))
         for samples in np.array_split(np.arange(first, end), count):
             directions = analysis.features.directions[samples].astype(np.float32)
             sharpness = analysis.measures["sharpness"][samples]

@@ -11,14 +11,14 @@ def click_timeline(page, share):
 
 def shown(page):
     """The name of the file in the player, and its time, once a seek has ended."""
-    page.wait_for_function("player.readyState >= 2 && !player.seeking")
+    page.wait_for_function("player.readyState >= 2 && !player.seeking && !player.matches('.loading')")
     url, seconds = page.evaluate("[player.currentSrc, player.currentTime]")
     return url.rpartition("/")[2], round(seconds, 1)
 
 
-def save_marks(page, path):
+def save_earlier_marks(page, path):
     with page.expect_download() as download:
-        page.locator("#save").click()
+        page.locator("#save-earlier").click()
     assert re.match(r"labels-\d{4}-\d\d-\d\dT\d{6}Z-.+\.csv$", download.value.suggested_filename)
     download.value.save_as(path)
     with path.open(newline="", encoding="utf-8") as file:

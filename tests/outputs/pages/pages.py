@@ -24,6 +24,7 @@ def jpeg_of(colour, size=(480, 270)):
 
 
 def files_of(summary, folder="trips/rome.mov", *, stills=None, has_video=True, scores=None, downloads=()):
+    downloads = dict(downloads) | {"summary.json": summary.model_dump_json().encode()}
     times = np.arange(0, summary.duration_seconds, 0.5)
     if stills is None:
         grey = jpeg_of("grey")
@@ -47,7 +48,7 @@ def write_clip(path, stretches, codec="libx264"):
 
 def write_video_folder(out, folder, summary, has_video=True):
     exports = export_files(edit_of(summary, info_of()), ["otio", "csv"])
-    files = files_of(summary, folder, has_video=has_video, downloads=list(exports))
+    files = files_of(summary, folder, has_video=has_video, downloads=exports)
     (out / folder).mkdir(parents=True, exist_ok=True)
     for name, content in (files | exports).items():
         (out / folder / name).write_bytes(content)

@@ -2,26 +2,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.outputs.exports.samples import summary_of
-from tests.outputs.pages.browsing import is_wider_than_the_screen, save_marks
+from tests.outputs.pages.browsing import is_wider_than_the_screen, save_earlier_marks
 from tests.outputs.pages.pages import write_archive_page, write_video_folder
 from vidsum_core.outputs.record import Row
 
 pytestmark = pytest.mark.slow
-
-# What Firefox does: each file has a storage of its own, whether it is opened or framed.
-# The real storage is left untouched until the page uses it: this early, Chromium may hand out an empty one.
-STORAGE_PER_FILE = """if (location.protocol === "file:") {
-  const getter = Object.getOwnPropertyDescriptor(window, "localStorage").get;
-  const real = () => getter.call(window), own = location.pathname + "|";
-  const keys = () => Object.keys(real()).flatMap((key) => (key.startsWith(own) ? key.slice(own.length) : []));
-  const calls = {
-    getItem: (key) => real().getItem(own + key),
-    setItem: (key, value) => real().setItem(own + key, value),
-  };
-  const described = () => ({ enumerable: true, configurable: true });
-  const value = new Proxy(calls, { ownKeys: keys, getOwnPropertyDescriptor: described });
-  Object.defineProperty(window, "localStorage", { value });
-}"""
 
 
 def write_index(out, rows):
@@ -60,8 +45,20 @@ def test_search_sort_and_filter_outlive_a_visit_to_a_video(page, tmp_path):
     page.get_by_role("searchbox").fill("trips zur")
     names.click()
     expect(page.locator("h1")).to_have_text("Zürich.mp4")
-    page.go_back()
+    page.get_by_role("link", name="All videos").click()
     expect(names).to_have_text(["Zürich.mp4"])
+    expect(page.get_by_label("Sort")).to_have_value("longest")
+
+
+def test_names_are_found_without_their_accents_and_told_apart_by_their_ends(page, tmp_path):
+    long = [f"{'a holiday by the sea ' * 5}{number}.mp4" for number in (1, 2)]
+    page.goto(write_index(tmp_path, write_videos(tmp_path, "Łódź.mp4", "Tromsø Straße.mp4", *long)))
+    heading = page.locator(".card h2").first
+    end, box = heading.get_by_text("1.mp4").bounding_box(), heading.bounding_box()
+    assert box["x"] < end["x"] < end["x"] + end["width"] <= box["x"] + box["width"] + 1
+    for words, name in [("lodz", "Łódź.mp4"), ("ŁÓDŹ", "Łódź.mp4"), ("tromso strasse", "Tromsø Straße.mp4")]:
+        page.get_by_role("searchbox").fill(words)
+        expect(page.locator(".card h2")).to_have_text([name])
 
 
 def test_a_hundred_thousand_videos_are_shown_a_page_at_a_time(page, tmp_path):
@@ -75,42 +72,31 @@ def test_a_hundred_thousand_videos_are_shown_a_page_at_a_time(page, tmp_path):
     expect(page.locator(".card h2")).to_have_text(["99999.mp4"])
 
 
-@pytest.mark.parametrize("storage", ["", STORAGE_PER_FILE], ids=["shared", "per-file"])
-def test_the_marks_of_all_its_videos_and_no_others_are_saved(page, tmp_path, storage):
-    page.add_init_script(storage)
-    out, other = tmp_path / "out", tmp_path / "other"
-    index = write_index(out, write_videos(out, "a.mp4", "trips/b.mp4", "undone.mp4"))
-    write_index(other, write_videos(other, "foreign.mp4"))
-    visits = [
-        ("out/a.mp4", "k"),
-        ("out/trips/b.mp4", "]d"),
-        ("out/undone.mp4", "kk"),
-        ("other/foreign.mp4", "k"),
-    ]
-    for folder, keys in visits:
-        page.goto((tmp_path / folder / "index.html").as_uri())
-        page.keyboard.type(keys)
-        page.wait_for_function("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+def test_marks_that_the_first_release_left_in_the_browser_are_offered_as_a_csv(page, tmp_path):
+    index = write_index(tmp_path, write_videos(tmp_path, "a.mp4", "trips/moved.mp4", "undone.mp4"))
     page.goto(index)
-    expect(page.locator("#save")).to_have_text("Save 2 marks of 2 videos")
-    expected = [("/videos/a.mp4", 2, 6, 1), ("/videos/trips/b.mp4", 10, 15, 0)]
-    assert save_marks(page, tmp_path / "labels.csv") == expected
-
-
-def test_marks_that_miss_the_archives_page_are_announced_and_sent_later(page, tmp_path):
-    page.add_init_script(STORAGE_PER_FILE)
-    page.clock.install()
-    rows = write_videos(tmp_path, "a.mp4")
-    page.goto((tmp_path / "a.mp4/index.html").as_uri())
-    page.keyboard.press("k")
-    page.clock.fast_forward(10_000)
-    expect(page.locator("#unsent")).to_be_visible()
-
-    index = write_index(tmp_path, rows)
-    page.reload()
-    page.wait_for_function("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+    expect(page.locator(".card")).to_have_count(3)
+    expect(page.locator("#earlier")).to_be_hidden()
+    left = {
+        "/videos/a.mp4": [[2, 6, 1], [6, 10, 0]],
+        "/old/moved.mp4": [[10, 15, 0]],
+        "/videos/undone.mp4": [],
+        "/other/a.mp4": [[0, 1, 1]],
+        "/other/foreign.mp4": [[0, 1, 1]],
+    }
+    for source, marks in left.items():
+        page.evaluate(
+            "([key, marks]) => localStorage.setItem(key, JSON.stringify(marks))",
+            [f"vidsum:1:marks:{source}", marks],
+        )
+    own = [("/videos/a.mp4", 2, 6, 1), ("/videos/a.mp4", 6, 10, 0)]
+    page.get_by_role("heading", name="a.mp4").click()
+    page.wait_for_url("**/a.mp4/index.html")
+    assert save_earlier_marks(page, tmp_path / "one.csv") == own
     page.goto(index)
-    expect(page.locator("#save")).to_have_text("Save 1 mark of 1 video")
+    assert save_earlier_marks(page, tmp_path / "all.csv") == [("/old/moved.mp4", 10, 15, 0), *own]
+    page.get_by_role("button", name="Remove from this browser").click()
+    assert page.evaluate("localStorage.length") == 2
 
 
 def test_videos_sort_by_activity_and_those_where_nothing_happens_can_be_hidden(page, tmp_path):

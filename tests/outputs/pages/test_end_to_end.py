@@ -1,5 +1,6 @@
-"""From videos, through `vidsum summarize` and a browser, to a data set and an editor's timeline."""
+"""From videos, through `vidsum summarize` and a browser, to an editor's timeline."""
 
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -14,8 +15,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.outputs.exports.samples import AWKWARD_NAMES
-from tests.outputs.pages.browsing import click_timeline, save_marks, shown
-from vidsum_core.datasets.hdf5 import read_dataset
+from tests.outputs.pages.browsing import click_timeline, shown
 from vidsum_core.editing.summary import Summary
 
 pytestmark = pytest.mark.slow
@@ -60,7 +60,7 @@ def out(archive, tmp_path_factory):
     return folder
 
 
-def test_a_person_watches_marks_and_makes_a_data_set(page, archive, out, tmp_path):
+def test_a_person_watches_each_summary_and_saves_its_files(page, archive, out):
     page.goto((out / "index.html").as_uri())
     for name in AWKWARD_NAMES:
         summary = Summary.read(out / name / "summary.json")
@@ -68,7 +68,7 @@ def test_a_person_watches_marks_and_makes_a_data_set(page, archive, out, tmp_pat
         expect(card.locator("img")).not_to_have_js_property("naturalWidth", 0)
         card.click()
         expect(page.locator("h1")).to_have_text(name)
-        links = page.eval_on_selector_all("a", "links => links.map((link) => link.href)")
+        links = page.eval_on_selector_all("a:not(#skip)", "links => links.map((link) => link.href)")
         assert len(links) == 10
         assert all(path_of(link).is_file() for link in links)
 
@@ -82,19 +82,15 @@ def test_a_person_watches_marks_and_makes_a_data_set(page, archive, out, tmp_pat
         assert shown(page)[1] == pytest.approx(last.end_seconds - 1, abs=0.11)
         assert path_of(page.evaluate("player.currentSrc")) == archive / name
 
-        for key in ["Home", "k", "End", "d"]:
-            page.keyboard.press(key)
+        for link in page.locator(".files a").all()[1:]:
+            with page.expect_download() as download:
+                link.click()
+            file = link.inner_text()
+            assert download.value.path().read_bytes() == (out / name / file).read_bytes()
+            assert re.sub(r"\W|_", "", download.value.suggested_filename) == re.sub(
+                r"\W", "", name[:-4] + file
+            )
         page.get_by_role("link", name="All videos").click()
-
-    marks = save_marks(page, tmp_path / "labels.csv")
-    assert sorted(mark[0] for mark in marks) == sorted(2 * [str(archive / name) for name in AWKWARD_NAMES])
-    vidsum("dataset", "build", archive, "--labels", tmp_path / "labels.csv", "--out", tmp_path / "own.h5")
-    videos = read_dataset(tmp_path / "own.h5").videos
-    assert len(videos) == len(AWKWARD_NAMES)
-    for video in videos:
-        targets = video.example().targets
-        assert (targets[0], targets[-2]) == (1, 0)
-        assert np.isnan(targets[len(targets) // 2])
 
 
 @pytest.mark.parametrize("name", AWKWARD_NAMES)

@@ -1,9 +1,13 @@
+import io
+
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.outputs.exports.samples import summary_of
-from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen, save_marks, shown
+from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen, shown
 from tests.outputs.pages.pages import write_archive_page, write_clip, write_video_folder
+from tests.support.media import ffmpeg
 from vidsum_core.editing.summary import Span
 
 pytestmark = pytest.mark.slow
@@ -52,7 +56,8 @@ def test_a_source_that_the_browser_cannot_play_leaves_the_summary_in_the_player(
     write_clip(tmp_path / "old.avi", [(0, 20)], codec="mpeg4")
     visit(source=str(tmp_path / "old.avi"))
     click_timeline(page, 8 / 20)
-    expect(page.locator("#left-out")).to_be_visible()
+    expect(page.locator("#left-out")).to_have_css("background-color", "rgb(20, 19, 18)")
+    assert page.locator("#left-out").bounding_box() == page.locator("#player").bounding_box()
     assert shown(page) == ("summary.mp4", 2)
     expect(page.locator("#shot-name")).to_have_text("Shot 3 of 5")
 
@@ -72,33 +77,82 @@ def test_without_a_summary_file_the_source_plays_its_chosen_parts(page, visit):
 
 def test_a_remote_source_is_never_fetched(page, visit):
     visit(has_video=False, source="https://videos.invalid/rome.mp4")
-    click_timeline(page, 8 / 20)
     expect(page.locator("#stand-in")).to_be_visible()
+    click_timeline(page, 8 / 20)
+    expect(page.locator("#stand-in")).to_be_hidden()
     expect(page.locator("#player")).to_be_hidden()
 
 
-def test_marks_are_made_by_keyboard_and_outlive_a_reload_and_new_shots(page, visit, source, tmp_path):
+@pytest.mark.parametrize("sound", ["", "-f lavfi -i sine=d=20"])
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_source_whose_clock_starts_late_shows_the_moment_that_was_clicked(
+    page, visit, source, tmp_path, suffix, sound
+):
+    late = ffmpeg(f"-i {source} {sound} -c:v copy -output_ts_offset 3", tmp_path / f"late.{suffix}")
+    visit(source=str(late))
+    click_timeline(page, 8.5 / 20)
+    assert shown(page)[0] == late.name
+    picture = Image.open(io.BytesIO(page.locator("#player").screenshot())).convert("L")
+    assert picture.getpixel((picture.width // 2, 20)) == pytest.approx(85, abs=3)  # the frame's number
+    expect(page.locator("#timeline")).to_have_attribute("aria-valuenow", "8")
+
+
+@pytest.mark.parametrize(("codec", "is_heard"), [("ac3", False), ("aac", True)])
+def test_sound_that_the_browser_cannot_play_is_announced(page, visit, source, tmp_path, codec, is_heard):
+    visit(source=str(ffmpeg(f"-i {source} -f lavfi -i sine=d=20 -c:v copy -c:a {codec}", tmp_path / "b.mp4")))
+    click_timeline(page, 8 / 20)
+    page.keyboard.press("Space")
+    page.wait_for_function("player.currentTime > 8.2")
+    expect(page.locator("#silenced")).to_be_visible(visible=not is_heard)
+
+
+def test_keys_work_after_any_click_and_where_they_need_alt(page, visit):
     visit()
-    for key in ["k", "ArrowRight", "k", "d", "]", "d", "d", "ArrowRight", "k", "[", "["]:
-        page.keyboard.press(key)
-    assert shown(page) == ("summary.mp4", 0)
-    page.reload()
-    expect(page.get_by_label("Keep the part at 0:03")).to_have_attribute("aria-pressed", "true")
-    marks = [(source, 2, 6, 1), (source, 6, 10, 0), (source, 15, 20, 1)]
-    assert save_marks(page, tmp_path / "labels.csv") == marks
+    for clicked in ["#player", "#zoom-in", "#pan", "footer summary"]:
+        page.locator(clicked).click()
+        if clicked == "#player":  # which starts it
+            page.wait_for_function("!player.paused")
+            page.keyboard.press("Space")
+        page.keyboard.press("[")
+        page.keyboard.press("Alt+]")
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator("#shot-name")).to_have_text("Shot 3 of 5")
+        for is_paused in (False, True):
+            page.keyboard.press("Space")
+            expect(page.locator("#player")).to_have_js_property("paused", is_paused)
 
-    visit(cuts=(0, 20), parts=[(3, 5)])
-    page.get_by_label("Drop the part at 0:04").click()
-    split = [(source, 2, 3, 1), (source, 3, 5, 0), (source, 5, 6, 1)]
-    assert save_marks(page, tmp_path / "labels.csv") == split + marks[1:]
 
-
-def test_a_browser_that_stores_nothing_says_so_and_still_saves(page, visit, source, tmp_path):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+def test_the_first_tab_stop_skips_to_the_timeline(page, visit):
     visit()
-    page.keyboard.press("k")
-    expect(page.locator("#unstored")).to_be_visible()
-    assert save_marks(page, tmp_path / "labels.csv") == [(source, 2, 6, 1)]
+    shown(page)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#timeline")).to_be_focused()
+
+
+def test_dragging_across_summary_and_source_keeps_playing_at_the_same_speed(page, visit):
+    visit()
+    shown(page)
+    page.evaluate("player.playbackRate = 0.25")
+    page.keyboard.press("Space")
+    box = page.locator("#timeline").bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 40)
+    page.mouse.down()
+    for share in (1.02, 0.4):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 40, steps=12)
+    page.mouse.up()
+    page.wait_for_function("player.currentTime > 8.1 && player.currentTime < 10")
+    assert page.evaluate("[player.paused, player.playbackRate]") == [False, 0.25]
+
+
+def test_a_finger_drags_the_playhead(page, visit):
+    visit()
+    shown(page)
+    box, touch = page.locator("#timeline").bounding_box(), page.context.new_cdp_session(page)
+    for kind, share in [("touchStart", 0.1), ("touchMove", 0.2), ("touchMove", 0.3), ("touchMove", 0.425)]:
+        point = {"x": box["x"] + share * box["width"], "y": box["y"] + 40}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    expect(page.locator("#timeline")).to_have_attribute("aria-valuenow", "8")
 
 
 def test_ten_hours_zoom_down_to_single_shots_on_a_phone(page, visit):

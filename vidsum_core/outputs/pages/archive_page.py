@@ -6,7 +6,7 @@ The page holds the rows as data and builds the cards of one screenful at a time.
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from vidsum_core.base.text import duration, natural_order
 from vidsum_core.outputs.pages.private_paths import paths_script, without_folders
@@ -18,17 +18,27 @@ _FIGURE = re.compile(r"(?<![\w.-])\d+(?:[.:,]\d+)*")
 
 def archive_files(rows: Iterable[Row]) -> dict[str, bytes]:
     """The page, and beside it the sources' paths, which the page itself does not hold."""
-    ordered = sorted(rows, key=lambda row: natural_order(row.folder.casefold()))
-    return {PATHS_NAME: paths_script(_paths(ordered)), "index.html": _page(ordered).encode()}
+    ordered = _ordered(rows)
+    return {PATHS_NAME: paths_script(_paths(ordered)), "index.html": _page(ordered, (), {}).encode()}
 
 
-def _page(ordered: list[Row]) -> str:
+def served_archive_page(rows: Iterable[Row], marked: Container[str | None], api: str) -> str:
+    """For `vidsum open`. `marked` holds the contents that have marks."""
+    ordered = _ordered(rows)
+    return _page(ordered, marked, {"api": api, **_paths(ordered)})
+
+
+def _ordered(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: natural_order(row.folder.casefold()))
+
+
+def _page(ordered: list[Row], marked: Container[str | None], served: Mapping[str, object]) -> str:
     summarized = [row for row in ordered if row.status != "failed"]
     seconds_in = sum(row.duration_seconds or 0 for row in summarized)
     seconds_out = sum(row.summary_seconds or 0 for row in summarized)
     reasons: dict[str, int] = {}
     folders = {row.path: row.folder for row in ordered if not row.source_gone}
-    videos = [_video(row, folders, reasons) for row in ordered]
+    videos = [_video(row, folders, reasons, row.content in marked) for row in ordered]
     return fill(
         "archive.html",
         total=len(ordered),
@@ -38,9 +48,10 @@ def _page(ordered: list[Row]) -> str:
         share=seconds_out / seconds_in if seconds_in else None,
         models=sorted({without_folders(row.model) for row in summarized if row.model}),
         gone=sum(row.source_gone for row in ordered),
+        marked=sum(row.content in marked for row in ordered),
         has_activity=any(row.active_seconds is not None for row in summarized),
         still=sum(map(_is_still, summarized)),
-        data={"reasons": list(reasons), "videos": videos},
+        data={"reasons": list(reasons), "videos": videos, **served},
     )
 
 
@@ -49,13 +60,14 @@ def _is_still(row: Row) -> bool:
     return row.active_seconds == 0 and not row.speech_seconds
 
 
-def _video(row: Row, folders: dict[str, str], reasons: dict[str, int]) -> list[object]:
+def _video(row: Row, folders: dict[str, str], reasons: dict[str, int], is_marked: bool) -> list[object]:
     """A row as archive.js unpacks it. What few videos have comes last, and only if they have it."""
     lengths = (round(seconds or 0, 3) for seconds in (row.duration_seconds, row.summary_seconds))
     active = None if row.active_seconds is None else round(row.active_seconds, 3)
     rare: dict[str, object] = {
         "gone": row.source_gone,
         "still": _is_still(row),
+        "marked": is_marked,
         "copyOf": folders.get(row.duplicate_of or ""),
     }
     rare = {name: value for name, value in rare.items() if value}

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from vidsum_core.base.text import clock, counted, duration
+from vidsum_core.base.text import clock, counted, duration, length_clock
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -26,7 +26,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters.update(clock=clock, counted=counted, duration=duration)
+    environment.filters.update(clock=clock, counted=counted, duration=duration, length_clock=length_clock)
     environment.globals["inline"] = _inline
     return environment
 

@@ -9,25 +9,10 @@ const ORDERS = new Map([
   ["active", (a, b) => (b.active ?? -1) - (a.active ?? -1)],
   ["problems", (a, b) => SEVERITY[b.status] - SEVERITY[a.status]],
 ]);
-const KINDS = new Map([["marked", (video) => video.marks.length], ["gone", (video) => video.gone]]);
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);
-
-// In a hidden frame of a video's page: store what it sends, where this page will find it.
-function collectMarks() {
-  addEventListener("message", ({ source, data }) => {
-    if (source !== parent || !store(MARKS_PREFIX + data.source, data.marks)) return;
-    parent.postMessage(JSON.stringify(data.marks), "*");
-  });
-}
-
-function readMarks(videos) {
-  const marked = new Set(stored(ARCHIVE_KEY) ? Object.keys(localStorage) : []);
-  for (const video of videos) {
-    const key = MARKS_PREFIX + video.path;
-    video.marks = marked.has(key) ? stored(key) : [];
-  }
-}
+// Letters that Unicode does not take apart into a plain one and an accent.
+const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ŧ: "t", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
+const folded = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/[^ -~]/g, (letter) => PLAIN[letter] ?? letter);
+const urlOf = (path) => path.split("/").map(encodeURIComponent).join("/");
 
 function card(video) {
   const element = copyOf("card");
@@ -35,15 +20,15 @@ function card(video) {
   const slash = video.folder.lastIndexOf("/");
   element.classList.add(video.status);
   element.title = video.path;
-  part("h2").textContent = video.folder.slice(slash + 1);
-  part(".place").textContent = video.folder.slice(0, Math.max(slash, 0));
+  showName(part("h2"), lastName(video.folder));
+  showName(part(".place"), video.folder.slice(0, Math.max(slash, 0)));
   part(".error").textContent = video.error ?? "";
-  part(".remark").textContent = video.copyOf ? `Copy of ${video.copyOf}` : video.still ? "Nothing happens" : video.active ? `${clock(Math.ceil(video.active))} of activity` : "";
+  part(".remark").textContent = video.copyOf ? `Copy of ${video.copyOf}` : video.still ? "Nothing happens" : video.active ? `${lengthClock(video.active)} of activity` : "";
   element.classList.toggle("gone", Boolean(video.gone));
   const badges = [
     { partial: "Partial", failed: "Failed" }[video.status],
     video.gone && "Source gone",
-    video.marks.length && counted(video.marks.length, "mark"),
+    video.marked && "Marked",
   ];
   part(".badge").textContent = badges.filter(Boolean).join(" · ");
   if (video.status === "failed") {
@@ -52,13 +37,13 @@ function card(video) {
     part(".poster").append(part(".error"));
     return element;
   }
-  const folder = video.folder.split("/").map(encodeURIComponent).join("/");
-  part("a").href = `${folder}/index.html`;
+  const folder = urlOf(video.folder);
+  part("a").href = `${folder}/index.html${location.hash}`;
   part("img").onerror = (event) => event.target.remove();
   part("img").onload = ({ target }) => target.classList.toggle("tall", target.naturalHeight > target.naturalWidth);
   part("img").src = `${folder}/poster.jpg`;
-  part(".lengths span").textContent = clock(video.duration);
-  part(".lengths b").textContent = clock(video.summary);
+  part(".lengths span").textContent = lengthClock(video.duration);
+  part(".lengths b").textContent = lengthClock(video.summary);
   return element;
 }
 
@@ -68,6 +53,7 @@ function showArchive({ roots, paths, reasons, videos: rows }) {
     const path = pathsByFolder.get(folder) ?? folder;
     return { folder, path: typeof path === "number" ? roots[path] + folder : path, status, duration, summary, active, ...rare };
   });
+  offerEarlierMarks(videos.map((video) => video.path));
   const sorted = new Map();
   // The view lives in the address, so that Back from a video returns to it.
   const view = { search: "", status: "", reason: "", sort: "", still: "", page: "" };
@@ -82,7 +68,7 @@ function showArchive({ roots, paths, reasons, videos: rows }) {
     const order = ORDERS.get(view.sort);
     if (!sorted.has(order)) sorted.set(order, order ? [...videos].sort(order) : videos);
     const words = folded(view.search).split(/\s+/).filter(Boolean);
-    const hasStatus = (video) => !view.status || (KINDS.get(view.status)?.(video) ?? video.status === view.status);
+    const hasStatus = (video) => !view.status || video.status === view.status || video[view.status] === true;
     const hasWords = (video) => words.every((word) => (video.text ??= folded(`${video.folder} ${video.error ?? ""}`)).includes(word));
     return sorted.get(order).filter((video) => hasStatus(video) && !(view.still && video.still) && hasWords(video));
   }
@@ -127,27 +113,12 @@ function showArchive({ roots, paths, reasons, videos: rows }) {
     press($("still"), Boolean(view.still));
   }
 
-  function markedVideos() {
-    readMarks(videos);
-    return videos.filter((video) => video.marks.length);
-  }
-
-  function refresh() {
-    const marked = markedVideos();
-    const count = marked.reduce((sum, video) => sum + video.marks.length, 0);
-    $("save").disabled = !count;
-    $("save-label").textContent = count ? `Save ${counted(count, "mark")} of ${counted(marked.length, "video")}` : "Save marks";
-    $("marked").hidden = !count;
-    $("marked").lastChild.textContent = figure(marked.length);
-    show();
-  }
-
   function readAddress() {
     const address = new URLSearchParams(location.hash.slice(1));
     for (const key in view) view[key] = address.get(key) ?? "";
     $("search").value = view.search;
     $("sort").value = view.sort;
-    refresh();
+    show();
   }
 
   function turnTo(page) {
@@ -163,18 +134,14 @@ function showArchive({ roots, paths, reasons, videos: rows }) {
   $("page").onchange = () => turnTo($("page").value);
   $("previous").onclick = () => turnTo($("page").valueAsNumber - 1);
   $("next").onclick = () => turnTo($("page").valueAsNumber + 1);
-  $("save").onclick = () => saveLabels("all", markedVideos().map((video) => [video.path, video.marks]));
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || !isShortcut(event)) return;
     event.preventDefault();
     $("search").focus();
   });
   addEventListener("hashchange", readAddress);
-  addEventListener("storage", refresh);
-  addEventListener("pageshow", (event) => event.persisted && refresh());
   readAddress();
 }
 
-store(ARCHIVE_KEY, true);
-if (location.hash !== COLLECT_HASH) showArchive(await readData());
-else if (location.protocol === "file:") collectMarks();
+const data = await readData();
+showArchive(data);

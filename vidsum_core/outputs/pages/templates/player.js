@@ -1,23 +1,30 @@
 // Times are rounded, so a seek to a frame's very start could show the frame before it.
 const INTO_FRAME_SECONDS = 0.002;
+// A seek to here lands where the file's own clock starts.
+const EARLIEST_SECONDS = 0.00001;
 const LONGEST_PLAYED_STEP_SECONDS = 1;
+// A file whose clock starts later than this cannot be sought to its end in Chromium.
+const LATE_START_SECONDS = 0.1;
 
-// Plays the summary or the source, and speaks only in seconds of the source. Without a file of its own,
-// the summary is the source with the left-out stretches skipped.
+// Plays the summary or the sources, and speaks only in seconds of the timeline, where the sources lie end to end.
+// Without a file of its own, the summary is the sources with the left-out stretches skipped.
 class Player {
-  constructor(video, data, onChange) {
-    Object.assign(this, { video, data, onChange, parts: data.parts });
-    let join = 0;
-    this.joins = this.parts.map(([start, end]) => [join, (join += end - start)]);
-    // A remote source would need the network, and a page from a server may not open files.
-    this.canPlaySource = location.protocol === "file:" && Boolean(data.sourceUrl?.startsWith("file:"));
-    this.canPlaySummary = Boolean(data.videoFile);
-    this.view = this.wanted = "summary";
+  constructor(video, sources, onChange) {
+    Object.assign(this, { video, sources, onChange, seconds: 0, playing: false, view: "summary", wanted: "summary" });
     video.addEventListener("error", () => this.giveUpFile());
-    video.addEventListener("loadedmetadata", () => video.videoWidth || this.giveUpFile());
+    video.addEventListener("loadedmetadata", () => {
+      if (!video.videoWidth) this.giveUpFile();
+      else if (this.file?.origin === undefined) video.currentTime = EARLIEST_SECONDS;
+    });
+    video.addEventListener("seeked", () => this.checkFile());
     video.addEventListener("timeupdate", () => this.follow());
+    // A new file starts at the default speed.
+    video.addEventListener("ratechange", () => (video.defaultPlaybackRate = video.playbackRate));
+    video.addEventListener("pause", () => video.paused && !video.ended && video.readyState && (this.playing = false));
+    video.addEventListener("ended", () => video.ended && this.playing && !this.held && this.goOn(this.file.end));
     video.addEventListener("play", () => {
-      if (this.finished) this.seek(this.parts[0][0]);
+      this.playing = true;
+      if (this.finished) this.seek(this.view === "summary" ? this.parts[0][0] : 0);
       cancelAnimationFrame(this.frame);
       const tick = () => {
         this.follow();
@@ -27,34 +34,83 @@ class Player {
     });
   }
 
-  get showsSummaryFile() {
-    return Boolean(this.url) && this.url === this.data.videoFile;
+  // `url` is that of a video of just these parts, if there is one.
+  setParts(parts, url) {
+    let join = 0;
+    this.joins = parts.map(([start, end]) => [join, (join += end - start)]);
+    this.parts = parts;
+    if (url !== this.summary?.url) this.summary = { url, origin: 0, end: Infinity };
+    if (this.file && this.file !== this.summary && this.file.end === Infinity) this.seek(this.seconds);
+  }
+
+  sourceAt(seconds) {
+    return this.sources[Math.max(lastStartedBy(this.sources, seconds), 0)][2];
+  }
+
+  canPlaySourceAt(seconds) {
+    const source = this.sourceAt(seconds);
+    return Boolean(source.url) && !source.fails && seconds < (source.soughtUntil ?? Infinity);
   }
 
   seek(seconds) {
-    const chosen = covers(this.parts, seconds);
+    const chosen = covers(this.parts, seconds), canPlaySource = this.canPlaySourceAt(seconds);
     this.seconds = seconds;
     this.finished = false;
-    this.view = this.canPlaySource && !(chosen && this.wanted === "summary") ? "source" : "summary";
-    if (this.view === "summary" && this.canPlaySummary) {
+    this.view = canPlaySource && !(chosen && this.wanted === "summary") ? "source" : "summary";
+    if (this.view === "summary" && this.summary.url && !this.summary.fails) {
       // A left-out moment that cannot be shown: the player waits at the next part.
       const index = Math.min(lastStartedBy(this.parts, seconds) + (chosen ? 0 : 1), this.parts.length - 1);
-      this.show(this.data.videoFile, this.joins[index][0] + (chosen ? seconds - this.parts[index][0] : 0));
+      this.show(this.summary, this.joins[index][0] + (chosen ? seconds - this.parts[index][0] : 0));
     } else {
-      this.show(this.canPlaySource ? this.data.sourceUrl : null, seconds);
+      const source = this.sourceAt(seconds);
+      this.show(canPlaySource ? source : null, seconds - source.start);
     }
     this.onChange();
   }
 
-  show(url, fileSeconds) {
+  show(file, fileSeconds) {
     const { video } = this;
-    if (url !== this.url) {
-      video.autoplay = !video.paused;
-      this.url = url;
-      if (url) video.src = url;
+    if (file !== this.file) {
+      this.file = file;
+      this.stream?.close();
+      this.stream = file?.isConverted ? new ConvertedStream(this, file) : null;
+      if (file) video.src = this.stream?.url ?? file.url;
       else video.pause();
     }
-    if (url) video.currentTime = this.sought = fileSeconds + INTO_FRAME_SECONDS;
+    video.classList.toggle("loading", Boolean(file) && file.origin === undefined);
+    if (file?.origin === undefined) return;
+    video.currentTime = this.sought = file.origin + fileSeconds + INTO_FRAME_SECONDS;
+    this.stream?.fill();
+    if (this.playing) this.play();
+  }
+
+  checkFile() {
+    const { video, file } = this;
+    if (!file || file.origin !== undefined || !video.readyState) return;
+    // In a silent Matroska file Chromium tells of a late start only by counting it into the length.
+    const excess = video.duration - file.declared;
+    const isHidden = !file.hasSound && video.currentTime < LATE_START_SECONDS && excess > 1 && excess < Infinity;
+    file.origin = isHidden ? excess : video.currentTime;
+    const startsLate = file.origin > LATE_START_SECONDS;
+    if ((startsLate || this.isSilenced) && file.convertedUrl) return this.giveUpFile();
+    if (startsLate) file.soughtUntil = file.start + video.duration - file.origin;
+    this.seek(this.seconds);
+  }
+
+  // A browser that lacks the sound's codec plays the picture alone, and reports no error.
+  get isSilenced() {
+    const { video, file } = this;
+    const hears = video.mozHasAudio ?? video.webkitAudioDecodedByteCount ?? true;
+    return Boolean(file?.hasSound) && video.readyState >= video.HAVE_CURRENT_DATA && !hears;
+  }
+
+  giveUpFile(problem) {
+    const { file } = this;
+    if (!file) return;
+    if (file.convertedUrl && !file.isConverted) Object.assign(file, { isConverted: true, origin: 0 });
+    else Object.assign(file, { fails: true, problem });
+    this.file = undefined;
+    this.seek(this.seconds);
   }
 
   choose(view) {
@@ -63,40 +119,43 @@ class Player {
     this.seek((this.parts[lastStartedBy(this.parts, this.seconds) + 1] ?? this.parts[0] ?? [0])[0]);
   }
 
-  playOrPause() {
-    if (!this.video.paused) this.video.pause();
+  play() {
+    this.playing = true;
     // A failure to play also arrives as an error event.
-    else if (this.url) this.video.play().catch(() => {});
+    if (this.file?.origin !== undefined) this.video.play().catch((error) => error.name === "NotAllowedError" && this.pause());
+  }
+
+  pause() {
+    this.playing = false;
+    this.video.pause();
+  }
+
+  // After a part or a file that ends at `seconds`.
+  goOn(seconds) {
+    const next = this.view === "summary" ? this.parts : this.sources;
+    const start = next[lastStartedBy(next, seconds - INTO_FRAME_SECONDS) + 1]?.[0];
+    if (start !== undefined) return this.seek(start);
+    this.finished = true;
+    this.pause();
   }
 
   follow() {
-    const { video, parts } = this;
-    const now = video.currentTime;
-    if (!this.url || video.readyState === 0 || Math.abs(now - this.sought) < INTO_FRAME_SECONDS / 2) return;
+    const { video, parts, file } = this;
+    if (file?.origin === undefined || video.readyState === 0 || this.held) return;
+    if (Math.abs(video.currentTime - this.sought) < INTO_FRAME_SECONDS / 2) return;
     this.sought = NaN;
-    if (this.showsSummaryFile) {
-      const index = Math.max(lastStartedBy(this.joins, now), 0);
-      this.seconds = Math.min(parts[index][0] + now - this.joins[index][0], parts[index][1] - INTO_FRAME_SECONDS);
-    } else if (this.view === "summary" && !covers(parts, now)) {
-      const next = parts[lastStartedBy(parts, now) + 1];
-      if (video.paused || Math.abs(now - this.seconds) > LONGEST_PLAYED_STEP_SECONDS) {
-        if (!this.finished || video.seeking) [this.view, this.seconds, this.finished] = ["source", now, false];
-      } else if (next) {
-        return this.seek(next[0]);
-      } else {
-        this.finished = true;
-        video.pause();
-      }
+    const played = video.currentTime - file.origin;
+    if (file === this.summary) {
+      const index = Math.max(lastStartedBy(this.joins, played), 0);
+      this.seconds = Math.min(parts[index][0] + played - this.joins[index][0], parts[index][1] - INTO_FRAME_SECONDS);
     } else {
-      this.seconds = now;
-      this.finished = this.view === "summary" && video.ended;
+      const now = clamp(file.start + played, file.start, file.end - INTO_FRAME_SECONDS);
+      if (video.seeking) this.finished = false;
+      if (this.view === "source" || covers(parts, now)) this.seconds = now;
+      else if (!video.paused && Math.abs(now - this.seconds) <= LONGEST_PLAYED_STEP_SECONDS) return this.goOn(now);
+      else if (!this.finished) [this.view, this.seconds] = ["source", now];
+      this.stream?.fill();
     }
     this.onChange();
-  }
-
-  giveUpFile() {
-    if (this.showsSummaryFile) this.canPlaySummary = false;
-    else this.canPlaySource = false;
-    this.seek(this.seconds);
   }
 }

@@ -1,4 +1,5 @@
-// Shots, parts and marks are lists of [start, end, score], in seconds of the source and in time order.
+// Shots, parts and marks are lists of [start, end, score], in seconds of the timeline and in time order. A mark has
+// its verdict in place of the score.
 
 // The edges of a part and of its shot can differ by a frame.
 const NEARLY_ALL = 0.95;

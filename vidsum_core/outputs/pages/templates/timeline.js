@@ -3,38 +3,63 @@ const NARROWEST_VIEW_SECONDS = 10;
 // From the top: the curve, a lane of shots, and the times.
 const CURVE_TOP_PX = 8, LANE_GAP_PX = 6, LANE_PX = 14, AXIS_PX = 22;
 
-// The importance curve with shots, parts and marks, over a stretch of the source that zooms and pans.
+// The importance curve with shots, parts and marks, over a stretch of the sources that zooms and pans.
 class Timeline {
-  constructor(element, data, marks, onSeek) {
-    Object.assign(this, { element, data, marks, start: 0, length: data.duration, seconds: 0 });
+  constructor(element, data, player) {
+    Object.assign(this, { element, data, player, marks: [], start: 0, length: data.duration, seconds: 0 });
     this.canvas = element.querySelector("canvas");
-    this.curve = Uint8Array.from(atob(data.curve), (character) => character.charCodeAt(0));
-    const pointedAt = (event) => {
-      const share = (event.clientX - element.getBoundingClientRect().left) / element.clientWidth;
-      return clamp(this.start + clamp(share, 0, 1) * this.length, 0, data.duration - INTO_FRAME_SECONDS);
-    };
-    element.addEventListener("pointerdown", (event) => {
+    this.curve = bytesOf(data.curve);
+    element.addEventListener("pointerdown", (down) => {
+      if (down.button !== 0) return;
+      const from = this.pointedAt(down), picks = down.shiftKey && this.onPick;
+      const point = (event) => {
+        const seconds = this.pointedAt(event);
+        if (picks) this.onPick([Math.min(from, seconds), Math.max(from, seconds)]);
+        player.seek(seconds);
+      };
       // A finger may be about to scroll the page.
-      if (event.button !== 0 || event.pointerType === "touch") return;
-      element.setPointerCapture(event.pointerId);
+      if (down.pointerType !== "touch") point(down);
+      this.drag(down, point, (isCancelled, event) => isCancelled || point(event));
     });
-    element.addEventListener("click", (event) => onSeek(pointedAt(event)));
     element.addEventListener("pointermove", (event) => {
-      const seconds = pointedAt(event);
-      $("pointer").firstChild.textContent = clock(seconds);
+      const seconds = this.pointedAt(event);
+      $("pointer").firstChild.textContent = placeName(seconds);
       $("pointer").style.setProperty("--place", this.percent(seconds));
-      if (element.hasPointerCapture(event.pointerId)) onSeek(seconds);
     });
     element.addEventListener("wheel", (event) => {
-      if (event.ctrlKey) this.zoom(Math.exp(-clamp(event.deltaY, -40, 40) / 80), pointedAt(event));
+      if (event.ctrlKey) this.zoom(Math.exp(-clamp(event.deltaY, -40, 40) / 80), this.pointedAt(event));
       else if (Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
       else this.look(this.start + (event.deltaX / element.clientWidth) * this.length);
       event.preventDefault();
     }, { passive: false });
     $("pan").addEventListener("input", () => this.look($("pan").value * (data.duration - this.length)));
+    $("pan").addEventListener("pointerup", () => element.focus({ preventScroll: true }));
     new ResizeObserver(() => this.draw()).observe(element);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
-    this.look(0);
+  }
+
+  // `reach` is how many widths of the timeline the pointer may stray beyond it.
+  pointedAt(event, reach = 0) {
+    const share = (event.clientX - this.element.getBoundingClientRect().left) / this.element.clientWidth;
+    const seconds = this.start + clamp(share, -reach, 1 + reach) * this.length;
+    return reach ? seconds : clamp(seconds, 0, this.data.duration - 2 * INTO_FRAME_SECONDS);
+  }
+
+  // While it lasts, the player shows where it is sent and goes nowhere by itself.
+  drag(down, onMove, onEnd) {
+    const { element, player } = this;
+    element.setPointerCapture(down.pointerId);
+    player.held = true;
+    element.onpointermove = onMove;
+    element.onpointerup = element.onpointercancel = (event) => {
+      element.onpointermove = element.onpointerup = element.onpointercancel = null;
+      player.held = false;
+      onEnd(event.type === "pointercancel", event);
+    };
+  }
+
+  shows(seconds) {
+    return seconds >= this.start && seconds <= this.start + this.length + INTO_FRAME_SECONDS;
   }
 
   percent(seconds) {
@@ -60,9 +85,8 @@ class Timeline {
   }
 
   moveTo(seconds, shot) {
-    const inView = (time) => time >= this.start && time <= this.start + this.length;
     // Playback drags the view along only while the user has not panned away from it.
-    const leftView = !inView(seconds) && (inView(this.seconds) || Math.abs(seconds - this.seconds) > 0.5);
+    const leftView = !this.shows(seconds) && (this.shows(this.seconds) || Math.abs(seconds - this.seconds) > 0.5);
     const newShot = shot !== this.shot;
     Object.assign(this, { seconds, shot });
     if (leftView) this.look(seconds - this.length / 4);
@@ -71,7 +95,7 @@ class Timeline {
   }
 
   placePlayhead() {
-    $("playhead").hidden = this.seconds < this.start || this.seconds > this.start + this.length;
+    $("playhead").hidden = !this.shows(this.seconds);
     $("playhead").style.left = this.percent(this.seconds);
   }
 
@@ -145,7 +169,7 @@ class Timeline {
     };
     paintCurve("curve", 0.18);
     pen.save();
-    pen.clip(boxes(this.data.parts, 0, floor));
+    pen.clip(boxes(this.player.parts, 0, floor));
     pen.clearRect(0, 0, width, floor);
     paintCurve("accent", 0.5);
     pen.restore();
@@ -158,20 +182,37 @@ class Timeline {
     use("ink", 0.27);
     if (this.shot) pen.fill(boxes([this.shot], lane, LANE_PX, look));
     // Keep fills the lane and drop strikes it through, so colour is not all that tells them apart.
+    const marked = (verdict) => this.marks.filter((mark) => mark[2] === verdict);
     use("keep");
-    pen.fill(boxes(this.marks.scored(KEEP), lane, LANE_PX, look));
+    pen.fill(boxes(marked("keep"), lane, LANE_PX, look));
     use("paper");
-    pen.fill(boxes(this.marks.scored(DROP), lane - 1, LANE_PX + 2, { ...look, radius: 0 }));
+    pen.fill(boxes(marked("drop"), lane - 1, LANE_PX + 2, { ...look, radius: 0 }));
     use("drop");
-    pen.fill(boxes(this.marks.scored(DROP), lane + LANE_PX / 2 - 1.5, 3, look));
+    pen.fill(boxes(marked("drop"), lane + LANE_PX / 2 - 1.5, 3, look));
 
     use("soft");
     pen.font = `11px ${style.fontFamily}`;
+    if (this.data.isReel) this.nameSources(pen, x, width, height);
+    else this.writeTimes(pen, x, width, height);
+    this.placePlayhead();
+    this.onDraw?.();
+  }
+
+  writeTimes(pen, x, width, height) {
+    const { start, length } = this;
     const step = TICK_STEPS_SECONDS.find((seconds) => x(start + seconds) >= 64) ?? length;
     for (let seconds = Math.ceil(start / step) * step; seconds < start + length; seconds += step) {
       const label = clock(seconds), half = pen.measureText(label).width / 2;
       if (x(seconds) + half <= width) pen.fillText(label, Math.max(x(seconds) - half, 0), height - 4);
     }
-    this.placePlayhead();
+  }
+
+  nameSources(pen, x, width, height) {
+    for (const [start, end, name] of spansWithin(this.data.sources, this.start, this.start + this.length)) {
+      const left = Math.max(x(start), 0), room = Math.min(x(end), width) - left;
+      if (room < 8) continue;
+      pen.fillRect(x(start), height - AXIS_PX + 6, 1, 14);
+      if (pen.measureText(lastName(name)).width < room - 10) pen.fillText(lastName(name), left + 5, height - 4);
+    }
   }
 }

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.outputs.exports.samples import summary_of
 from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen, shown
 from tests.outputs.pages.pages import write_archive_page, write_clip, write_video_folder
+from tests.support.commands import wait_until
 from tests.support.media import ffmpeg
 from vidsum_core.editing.summary import Span
 
@@ -30,6 +31,11 @@ def visit(page, tmp_path, source):
         page.goto((out / "rome.mp4/index.html").as_uri())
 
     return visit
+
+
+def brightness(page):
+    picture = Image.open(io.BytesIO(page.locator("#player").screenshot())).convert("L")
+    return picture.getpixel((picture.width // 2, 20))
 
 
 def test_the_playhead_follows_the_summary_through_the_source(page, visit):
@@ -92,8 +98,7 @@ def test_a_source_whose_clock_starts_late_shows_the_moment_that_was_clicked(
     visit(source=str(late))
     click_timeline(page, 8.5 / 20)
     assert shown(page)[0] == late.name
-    picture = Image.open(io.BytesIO(page.locator("#player").screenshot())).convert("L")
-    assert picture.getpixel((picture.width // 2, 20)) == pytest.approx(85, abs=3)  # the frame's number
+    wait_until(lambda: abs(brightness(page) - 85) <= 3, 10, "frame 85")
     expect(page.locator("#timeline")).to_have_attribute("aria-valuenow", "8")
 
 

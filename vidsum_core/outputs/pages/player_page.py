@@ -36,7 +36,7 @@ def source_span(
 ) -> tuple[object, ...]:
     """A source on the timeline, as video.js unpacks it."""
     end_seconds = round(start_seconds + length_seconds, 6)
-    return start_seconds, end_seconds, name, info.has_sound, info.declared_seconds or length_seconds
+    return start_seconds, end_seconds, name, info.has_sound, info.first_frame_seconds
 
 
 def inline_stills(stills: Sequence[Still]) -> list[tuple[float, str]]:

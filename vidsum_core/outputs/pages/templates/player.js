@@ -1,7 +1,5 @@
 // Times are rounded, so a seek to a frame's very start could show the frame before it.
 const INTO_FRAME_SECONDS = 0.002;
-// A seek to here lands where the file's own clock starts.
-const EARLIEST_SECONDS = 0.00001;
 const LONGEST_PLAYED_STEP_SECONDS = 1;
 // A file whose clock starts later than this cannot be sought to its end in Chromium.
 const LATE_START_SECONDS = 0.1;
@@ -12,17 +10,14 @@ class Player {
   constructor(video, sources, onChange) {
     Object.assign(this, { video, sources, onChange, seconds: 0, playing: false, view: "summary", wanted: "summary" });
     video.addEventListener("error", () => this.giveUpFile());
-    video.addEventListener("loadedmetadata", () => {
-      if (!video.videoWidth) this.giveUpFile();
-      else if (this.file?.origin === undefined) video.currentTime = EARLIEST_SECONDS;
-    });
-    video.addEventListener("seeked", () => this.checkFile());
+    video.addEventListener("loadedmetadata", () => video.videoWidth || this.giveUpFile());
     video.addEventListener("timeupdate", () => this.follow());
     // A new file starts at the default speed.
     video.addEventListener("ratechange", () => (video.defaultPlaybackRate = video.playbackRate));
     video.addEventListener("pause", () => video.paused && !video.ended && video.readyState && (this.playing = false));
     video.addEventListener("ended", () => video.ended && this.playing && !this.held && this.goOn(this.file.end));
     video.addEventListener("play", () => {
+      if (video.paused) return;
       this.playing = true;
       if (this.finished) this.seek(this.view === "summary" ? this.parts[0][0] : 0);
       cancelAnimationFrame(this.frame);
@@ -76,6 +71,7 @@ class Player {
       this.stream = file?.isConverted ? new ConvertedStream(this, file) : null;
       if (file) video.src = this.stream?.url ?? file.url;
       else video.pause();
+      if (file && file.origin === undefined) this.checkFile(file);
     }
     video.classList.toggle("loading", Boolean(file) && file.origin === undefined);
     if (file?.origin === undefined) return;
@@ -84,13 +80,15 @@ class Player {
     if (this.playing) this.play();
   }
 
-  checkFile() {
-    const { video, file } = this;
-    if (!file || file.origin !== undefined || !video.readyState) return;
-    // In a silent Matroska file Chromium tells of a late start only by counting it into the length.
-    const excess = video.duration - file.declared;
-    const isHidden = !file.hasSound && video.currentTime < LATE_START_SECONDS && excess > 1 && excess < Infinity;
-    file.origin = isHidden ? excess : video.currentTime;
+  // Chromium counts time by the file's own clock, and Firefox from zero. The first frame's time tells which.
+  async checkFile(file) {
+    const { video } = this, loading = (this.loading = {});
+    // A hidden tab shows no frames, and should go on playing.
+    const frame = document.hidden || new Promise((done) => video.requestVideoFrameCallback((_, shown) => done(shown)));
+    await new Promise((done) => (video.onloadeddata = done));
+    const { mediaTime = video.currentTime } = await frame;
+    if (loading !== this.loading || file !== this.file) return;
+    file.origin = Math.max(mediaTime - file.firstFrame, 0);
     const startsLate = file.origin > LATE_START_SECONDS;
     if ((startsLate || this.isSilenced) && file.convertedUrl) return this.giveUpFile();
     if (startsLate) file.soughtUntil = file.start + video.duration - file.origin;
@@ -128,6 +126,12 @@ class Player {
   pause() {
     this.playing = false;
     this.video.pause();
+  }
+
+  // While a file loads the element is paused, whatever the user has asked for.
+  playOrPause() {
+    if (this.video.readyState && this.file?.origin !== undefined ? this.video.paused : !this.playing) this.play();
+    else this.pause();
   }
 
   // After a part or a file that ends at `seconds`.

@@ -1,7 +1,7 @@
 const data = await readData();
 const { shots } = data;
-const sources = data.sources.map(([start, end, name, hasSound, declared], index) => {
-  const source = { start, end, name, hasSound, declared };
+const sources = data.sources.map(([start, end, name, hasSound, firstFrame], index) => {
+  const source = { start, end, name, hasSound, firstFrame };
   if (data.api) {
     source.url = address("source", { page: data.page, index });
     source.convertedUrl = address("piece", { page: data.page, index });
@@ -147,7 +147,7 @@ for (const link of location.protocol === "file:" ? document.querySelectorAll(".f
 }
 
 const shortcuts = {
-  " ": () => (player.playing ? player.pause() : player.play()),
+  " ": () => player.playOrPause(),
   arrowleft: $("previous").onclick,
   arrowright: $("next").onclick,
   "[": () => stepAmong(player.parts, -1),

@@ -14,7 +14,7 @@ def add_options(
     parser: argparse.ArgumentParser, options: type[Options], positional: Collection[str] = ()
 ) -> None:
     """A flag for each field. Values stay text: the settings convert and check them."""
-    for name, field in options.model_fields.items():
+    for name, field in options.offered_fields().items():
         kinds = _alternatives(field.annotation)
         many = any(get_origin(kind) in (list, tuple) for kind in kinds)
         text = field.description or ""

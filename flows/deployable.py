@@ -22,7 +22,7 @@ from vidsum_core.scoring.choice import MODEL_WORDS, meaning_of
 
 ResultT = TypeVar("ResultT")
 
-_PATHS = ("source", "out", "store", "weights", "dataset", "other", "scores", "labels")
+_PATHS = ("source", "out", "store", "weights", "dataset", "other", "scores", "labels", "marks")
 _PATHS_OR_WORDS = {"model": MODEL_WORDS, "splits": DRAWN_SPLITS}
 
 

@@ -31,7 +31,7 @@ def parameters_from(
                 annotation=Annotated[field.annotation, Field(description=described(name, field.description))],
             )
             for name, field in sorted(
-                options.model_fields.items(),
+                options.offered_fields().items(),
                 key=lambda item: (not item[1].is_required(), order.get(item[0], len(order))),
             )
         ]

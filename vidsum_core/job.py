@@ -7,11 +7,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
+from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.summary import Summary
 from vidsum_core.media.source import FoundVideo, Stamp
 from vidsum_core.outputs.record import Record, Row, read_record
+from vidsum_core.outputs.stored_marks import read_marks
 from vidsum_core.scoring.choice import ModelChoice, Registry, choose_model, find_model
 from vidsum_core.settings import EXPORTS, TIMELINES, FeatureOptions, SummaryOptions
 from vidsum_core.store.space import FeatureSpace
@@ -32,6 +35,7 @@ class Setup:
     out: Path | None  # None when nothing is to be written
     notes: tuple[str, ...] = ()
     run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    new_marks: dict[str, Marks] = field(default_factory=dict)  # those that this run brings, by content
 
     @classmethod
     def of(cls, asked: FeatureOptions, out: Path | None = None, registry: Registry | None = None) -> Self:
@@ -52,6 +56,16 @@ class Setup:
     @property
     def store(self) -> Store:
         return Store(self.options.store_folder)
+
+    def marks_of(self, content: str) -> Marks:
+        stored = read_marks(self.out, content) if self.out else NO_MARKS
+        return stored.overridden_by(self.new_marks.get(content, NO_MARKS))
+
+    def has_marks_of(self, record: Record) -> bool:
+        try:
+            return record.content is None or record.marks_key == self.marks_of(record.content).key
+        except VidsumError:  # they are damaged, which is this video's failure alone
+            return False
 
     @cached_property
     def settings_key(self) -> str:
@@ -121,6 +135,7 @@ class Job:
             and (record.run_id == self.setup.run_id or not self.setup.options.redo)
             and record.stamp == stamp
             and bool(stamp.version)
+            and self.setup.has_marks_of(record)
         )
 
 
@@ -130,5 +145,6 @@ class Outcome:
     reused: bool = False  # another run has finished it since this one was planned
     is_outdated: bool = False  # its parts are those that an earlier method chose
     lost_sound: bool = False  # the source has sound, and its summary has none
+    is_over_budget: bool = False  # its kept ranges are
     stops_run: bool = False  # every other video would fail the same way
     set_aside: tuple[str, ...] = ()  # the new names of files that were in the way

@@ -8,7 +8,8 @@ from vidsum_core.base.heartbeat import pause
 from vidsum_core.editing.choose import Scores, choose, footage_of, summary_of
 from vidsum_core.editing.edit import Edit
 from vidsum_core.editing.summary import Summary
-from vidsum_core.job import METHOD, Job
+from vidsum_core.job import METHOD, Job, Setup
+from vidsum_core.media.source import FoundVideo
 from vidsum_core.outputs.folder import SummaryFolder
 from vidsum_core.scoring.choice import ModelChoice, load_scorer
 from vidsum_core.scoring.swells import lifted
@@ -43,10 +44,18 @@ def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
     pause()
     model, options = job.setup.model, job.setup.options
     scores = score(tracks, model)
-    edit = (
-        Edit.of(footage_of(tracks), job.earlier.segments) if job.earlier else choose(tracks, scores, options)
-    )
-    return scores, edit, summary_of(edit, tracks, scores, model.label, options)
+    marks = job.setup.marks_of(tracks.entry.content)
+    if job.earlier and not marks:
+        edit = Edit.of(footage_of(tracks), job.earlier.segments)
+    else:
+        edit = choose(tracks, scores, options, marks)
+    return scores, edit, summary_of(edit, tracks, scores, model.label, options, marks)
+
+
+def preview(video: FoundVideo, setup: Setup) -> tuple[Edit, Summary]:
+    """What a run would choose now, with the marks in `setup.out` and the budget in its options. Writes no result."""
+    job = Job(video, setup)
+    return select(job, analyse(job))[1:]
 
 
 def score(tracks: Tracks, model: ModelChoice) -> Scores:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -102,7 +102,7 @@ class FeatureOptions(Options):
             f"sampling {value!r} must be keyframes, or a number of samples a second from 0.1 to 30"
         )
 
-    @field_validator("weights", "store")
+    @field_validator("weights", "store", "marks", check_fields=False)
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
@@ -132,6 +132,11 @@ class SummaryOptions(FeatureOptions):
     model: str = Field(
         "salience",
         description="The scorer: salience, a model folder, or a registry URI such as models:/vidsum@champion.",
+    )
+    marks: Path | None = Field(
+        None,
+        description="A CSV of video,start,end,score, whose scores are keep and drop, or 1 and 0. "
+        "Its ranges join the marks in the output folder.",
     )
     video: bool = Field(
         True,
@@ -209,11 +214,8 @@ class ExtractOptions(FeatureOptions, SourceOptions):
     pass
 
 
-class ArchiveOptions(SummaryOptions, SourceOptions):
+class OutOptions(SummaryOptions, SourceOptions):
     out: Path = Field(description="The folder for the results.")
-    retry_failed: bool = Field(
-        False, description="Try again the files that failed before and have not changed."
-    )
 
     @field_validator("out")
     @classmethod
@@ -223,6 +225,57 @@ class ArchiveOptions(SummaryOptions, SourceOptions):
         if path.suffix.lower() == ".mp4" and not path.is_dir():
             raise ValueError(f"out is a folder, which gets a summary.mp4 for each video: try {path.stem!r}")
         return path.expanduser().resolve()
+
+
+class ArchiveOptions(OutOptions):
+    retry_failed: bool = Field(
+        False, description="Try again the files that failed before and have not changed."
+    )
+
+
+class ReelOptions(OutOptions):
+    budget: str = Field(
+        "2m",
+        description="The longest film: a duration such as 90s or 2m, or a share of all the footage such as 5%.",
+    )
+    name: str = Field(
+        "reel", description="What the film and its files are called. A folder can hold several."
+    )
+    size: str | None = Field(
+        None,
+        description="The film's width and height, such as 1920x1080. By default that of most of its clips.",
+    )
+    video: bool = Field(True, description="Write the film. With --no-video, only its page and timelines.")
+    redo: bool = Field(False, description="Choose and encode again, though nothing has changed.")
+    NOT_OFFERED: ClassVar = ("lossless", "keyframes")  # a reel is always encoded, and has no stills beside it
+
+    @field_validator("name")
+    @classmethod
+    def _file_name(cls, name: str) -> str:
+        name = name.strip().removesuffix(".mp4")
+        if not re.fullmatch(r'[^.\x00-\x1f/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]{0,49}', name):
+            raise ValueError(
+                f"name {name!r} must be a plain file name of up to 50 characters, such as holiday"
+            )
+        if name.lower() == "index":
+            raise ValueError("index.html lists the summaries: choose another name")
+        return name
+
+    @field_validator("size")
+    @classmethod
+    def _canonical_size(cls, size: str | None) -> str | None:
+        sides = re.fullmatch(r"\s*(\d+)\s*[xX×:]\s*(\d+)\s*", size or "")
+        if size and not (
+            sides and all(16 <= int(side) <= 8192 and int(side) % 2 == 0 for side in sides.groups())
+        ):
+            raise ValueError(f"size {size!r} must be two even numbers from 16 to 8192, such as 1920x1080")
+        return f"{int(sides[1])}x{int(sides[2])}" if sides else None
+
+    @model_validator(mode="after")
+    def _offered(self) -> Self:
+        if name := next((name for name in self.NOT_OFFERED if getattr(self, name)), None):
+            raise ValueError(f"{name} is for summaries, and a reel has no such setting")
+        return self
 
 
 class SearchOptions(Options):

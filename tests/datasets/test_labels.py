@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vidsum_core.archive.labels import Label, frame_ratings, misplaced, read_labels, score_range
+from vidsum_core.base.cells import NumberStyle
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.datasets.cells import NumberStyle
-from vidsum_core.datasets.labels import Label, frame_ratings, misplaced, read_labels, score_range
 
 HEADER = "video,start,end,score\n"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from vidsum_core.archive.discovery import find_videos
+from vidsum_core.archive.matching import VideoIndex
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.datasets.matching import VideoIndex
 
 
 @pytest.fixture

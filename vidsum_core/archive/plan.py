@@ -8,6 +8,7 @@ from pathlib import Path
 from vidsum_core.archive.discovery import Search, search
 from vidsum_core.archive.folders import find_folder
 from vidsum_core.archive.manifest import PAGE_NAME, listed_row, read_manifest
+from vidsum_core.archive.marks_file import read_marks_file
 from vidsum_core.archive.survey import unlisted_rows, unvisited_rows
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.text import some_of
@@ -59,7 +60,11 @@ def plan_archive(options: ArchiveOptions, registry: Registry | None = None) -> P
     plan = Plan(setup, notices=list(setup.notes))
     if options.out.exists() and not options.out.is_dir():
         raise VidsumError(f"{options.out} is a file: --out must name a folder")
-    _sort_out(plan, options, _search(options, plan))
+    found = _search(options, plan)
+    if options.marks:
+        is_a_selection = bool(options.include or options.exclude) or len(found.videos) == 1
+        setup.new_marks.update(read_marks_file(options.marks, found.videos, setup.store, is_a_selection))
+    _sort_out(plan, options, found)
     return plan
 
 
@@ -160,7 +165,7 @@ def _fate(job: Job, record: Record, may_have_changed: bool) -> list[str]:
     if may_have_changed:
         return [f"{job.folder}: the source has changed; if it is other footage, these results are set aside"]
     options = job.setup.options
-    if job.setup.has_settings_of(record) and not options.redo:
+    if job.setup.has_settings_of(record) and job.setup.has_marks_of(record) and not options.redo:
         return []
     kept = sorted(name for name in record.files if not is_made_again(name, options))
     return [f"{job.folder}: the summary" + f"; {some_of(kept)} set aside if the parts change" * bool(kept)]

@@ -4,9 +4,10 @@ A setting is a pydantic field with its default, range and help text. The command
 parameters and the reference in the docs are all generated from those fields.
 """
 
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 
 from vidsum_core.base.errors import VidsumError
 
@@ -20,6 +21,11 @@ def listed(value: ItemT | list[ItemT]) -> list[ItemT]:
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", protected_namespaces=(), defer_build=True)
+    NOT_OFFERED: ClassVar[tuple[str, ...]] = ()  # inherited settings that mean nothing here
+
+    @classmethod
+    def offered_fields(cls) -> dict[str, FieldInfo]:
+        return {name: field for name, field in cls.model_fields.items() if name not in cls.NOT_OFFERED}
 
     @classmethod
     def checked(cls, **values: Any) -> Self:

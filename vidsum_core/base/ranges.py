@@ -34,6 +34,11 @@ def shared(first: Ranges, second: Ranges) -> Ranges:
     return edges[runs_of(covered(first, edges[:-1]) & covered(second, edges[:-1]))]
 
 
+def without(first: Ranges, second: Ranges) -> Ranges:
+    edges = np.union1d(first, second)
+    return edges[runs_of(covered(first, edges[:-1]) & ~covered(second, edges[:-1]))]
+
+
 def lengths(ranges: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(ranges[:, 1] - ranges[:, 0])
 

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
+from vidsum_core.base.cells import NumberStyle
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.base.text import natural_order
-from vidsum_core.datasets.cells import NumberStyle
-from vidsum_core.datasets.table import (
+from vidsum_core.base.table import (
     ANNOTATOR_WORDS,
     VIDEO_WORDS,
     TableRow,
@@ -23,6 +22,7 @@ from vidsum_core.datasets.table import (
     read_text,
     refuse_rows,
 )
+from vidsum_core.base.text import natural_order
 from vidsum_core.datasets.untrusted_hdf5 import member, numbers_of, open_hdf5, values_of
 
 TVSUM_LOWEST, TVSUM_HIGHEST = 1, 5

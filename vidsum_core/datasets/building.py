@@ -1,9 +1,7 @@
 """A data set from an archive: its labelled videos, a capped sample of the others, or both."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,27 +9,29 @@ import xxhash
 
 from vidsum_core.analysis.tracks import Tracks, tracks_of
 from vidsum_core.archive.discovery import find_videos
-from vidsum_core.base.errors import VidsumError
-from vidsum_core.base.options import listed
-from vidsum_core.base.text import some_of
-from vidsum_core.datasets.completion import completed, shots_starting_at
-from vidsum_core.datasets.extraction import extract_videos
-from vidsum_core.datasets.labels import (
+from vidsum_core.archive.labels import (
     Label,
     LabelFiles,
     between_samples,
     frame_ratings,
     misplaced,
     on_one_scale,
+    past_declared_end,
     score_range,
 )
-from vidsum_core.datasets.matching import MissingVideoError, VideoIndex
+from vidsum_core.archive.marks_file import marks_as_labels
+from vidsum_core.archive.matching import MissingVideoError, VideoIndex
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.options import listed
+from vidsum_core.base.table import refuse_rows
+from vidsum_core.base.text import some_of
+from vidsum_core.datasets.completion import completed, shots_starting_at
+from vidsum_core.datasets.extraction import extract_videos
 from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
-from vidsum_core.datasets.table import refuse_rows
 from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo
-from vidsum_core.media.probe import probe
 from vidsum_core.media.source import FoundVideo
 from vidsum_core.store.features import Features
+from vidsum_core.store.store import Store
 
 _PLAUSIBLE_FRAME_RATES = (10, 61)
 
@@ -51,9 +51,13 @@ class Plan:
 
 def plan_dataset(options: DatasetOptions) -> Plan:
     files = LabelFiles.read(listed(options.labels))
+    found = find_videos(listed(options.source))
+    for folder in listed(options.labels):
+        for label in marks_as_labels(folder, found, Store(options.store_folder)):
+            files.labels.append(label)
+            files.places.setdefault(label.video, label.place)
     if options.labels and not files.labels and not files.problems:
         raise VidsumError(f"there are no labels in {listed(options.labels)[0]}: fill in the score column")
-    found = find_videos(listed(options.source))
     index = VideoIndex(found, files.places)
     matched, problems, missing = {}, files.problems, []
     for name, place in files.places.items():
@@ -69,7 +73,7 @@ def plan_dataset(options: DatasetOptions) -> Plan:
         if label.video in matched:
             labelled[matched[label.video]].append(label)
     if problems:
-        refuse_rows(problems + _past_declared_ends(labelled))
+        refuse_rows(problems + [each for item in labelled.items() for each in past_declared_end(*item)])
     count = options.unlabelled_videos
     if count is None:
         count = 0 if options.labels else UNLABELLED_SAMPLE
@@ -77,16 +81,6 @@ def plan_dataset(options: DatasetOptions) -> Plan:
     others = sorted(set(found) - set(labelled), key=lambda video: (_shuffled(video.name), video.source))
     notes = (f"Labels were skipped for videos not in the archive: {some_of(missing)}.",) if missing else ()
     return Plan({video: labelled[video] for video in found if video in labelled}, others[:count], notes)
-
-
-def _past_declared_ends(labelled: Mapping[FoundVideo, list[Label]]) -> list[str]:
-    """True lengths are known only after the analysis. For files that need correcting anyway, headers will do."""
-    problems = []
-    for video, labels in labelled.items():
-        with suppress(VidsumError, OSError):
-            info = probe(video.file)
-            problems += misplaced(labels, info.declared_seconds or math.inf, float(info.frame_rate))
-    return problems
 
 
 def build_dataset(

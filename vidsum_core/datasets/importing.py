@@ -11,6 +11,7 @@ import numpy as np
 from vidsum_core.analysis.tracks import tracks_of
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.base.errors import UnreadableVideoError, VidsumError
+from vidsum_core.base.table import read_text
 from vidsum_core.base.text import natural_order, some_of
 from vidsum_core.datasets.annotations import TVSUM_HIGHEST, TVSUM_LOWEST, Annotation, read_annotations
 from vidsum_core.datasets.building import analysed_video
@@ -18,7 +19,6 @@ from vidsum_core.datasets.completion import completed, shots_of
 from vidsum_core.datasets.extraction import Extraction, extract_videos
 from vidsum_core.datasets.hdf5 import checked_shots, read_dataset
 from vidsum_core.datasets.options import ImportOptions
-from vidsum_core.datasets.table import read_text
 from vidsum_core.datasets.values import MOST_FRAMES, USUAL_FRAME_RATE, Dataset, DatasetVideo, usual_picks
 from vidsum_core.editing.keyshots import keyshots
 from vidsum_core.media.source import FoundVideo

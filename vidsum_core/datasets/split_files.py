@@ -11,8 +11,8 @@ import yaml
 
 from vidsum_core.base.atomic import write_atomically
 from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.table import read_text
 from vidsum_core.base.text import some_of
-from vidsum_core.datasets.table import read_text
 from vidsum_core.datasets.values import Dataset, DatasetVideo
 
 _BENCHMARKS = ("summe", "tvsum", "ovp", "youtube")

@@ -9,6 +9,7 @@ from vidsum_core.analysis.tracks import Tracks
 from vidsum_core.base.budget import Budget
 from vidsum_core.base.ranges import lengths
 from vidsum_core.editing.edit import Edit, Footage
+from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.selector import select_parts
 from vidsum_core.editing.summary import Span, Summary
 from vidsum_core.editing.timeline import BREATH_SECONDS, Timeline
@@ -17,13 +18,15 @@ from vidsum_core.settings import SummaryOptions
 Scores = NDArray[np.float32]
 
 
-def choose(tracks: Tracks, scores: Scores, options: SummaryOptions) -> Edit:
+def choose(tracks: Tracks, scores: Scores, options: SummaryOptions, marks: Marks = NO_MARKS) -> Edit:
     budget_seconds = _budget_seconds(tracks, options)
+    timeline = timeline_of(tracks, budget_seconds, options.lossless)
+    return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds, marks))
+
+
+def timeline_of(tracks: Tracks, budget_seconds: float, copied: bool = False) -> Timeline:
     sentences = sentences_of(tracks.phrases, budget_seconds - 3 * BREATH_SECONDS)
-    timeline = Timeline.of_analysis(
-        tracks.analysis, tracks.shot_starts, tracks.happenings, sentences, options.lossless
-    )
-    return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds))
+    return Timeline.of_analysis(tracks.analysis, tracks.shot_starts, tracks.happenings, sentences, copied)
 
 
 def footage_of(tracks: Tracks) -> Footage:
@@ -33,7 +36,9 @@ def footage_of(tracks: Tracks) -> Footage:
     )
 
 
-def summary_of(edit: Edit, tracks: Tracks, scores: Scores, model: str, options: SummaryOptions) -> Summary:
+def summary_of(
+    edit: Edit, tracks: Tracks, scores: Scores, model: str, options: SummaryOptions, marks: Marks = NO_MARKS
+) -> Summary:
     analysis = tracks.analysis
     return Summary(
         source=str(tracks.source),
@@ -50,6 +55,7 @@ def summary_of(edit: Edit, tracks: Tracks, scores: Scores, model: str, options: 
         active_seconds=round(lengths(tracks.happenings.active).sum(), 3),
         speech_seconds=round(lengths(tracks.phrases).sum(), 3),
         events=_events(tracks, scores),
+        marks=list(marks.ranges),
     )
 
 

@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidsum_core.base.errors import UnreadableVideoError
-from vidsum_core.base.ranges import NO_RANGES, lengths
+from vidsum_core.base.errors import UnreadableVideoError, VidsumError
+from vidsum_core.base.ranges import NO_RANGES, covered, lengths, without
+from vidsum_core.editing.binding import Binding
 from vidsum_core.editing.candidates import SHORTEST_PART_SECONDS, Candidate, candidates_of
 from vidsum_core.editing.knapsack import knapsack
+from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.summary import Span
 from vidsum_core.editing.timeline import EPSILON_SECONDS, Timeline, first_from, last_by, range_at
 from vidsum_core.editing.variety import discounted_scores
@@ -27,14 +29,35 @@ _FULL_ENOUGH = 0.92
 _ROUNDING_SECONDS = 1e-5  # kept spare, so that no sum of rounded times passes the budget
 
 
-def select_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> list[Span]:
-    """Never empty and never over budget."""
-    events = timeline.events
-    if events is not None and not len(events) + len(timeline.sentences):
-        budget_seconds = min(budget_seconds, _NOTHING_SECONDS)
+def select_parts(
+    timeline: Timeline, scores: Floats, budget_seconds: float, marks: Marks = NO_MARKS
+) -> list[Span]:
+    """Never empty, and over budget only if the kept ranges alone are."""
+    useful_seconds = min(budget_seconds, _NOTHING_SECONDS) if timeline.is_idle else budget_seconds
     parts = _everything(timeline)
-    if not parts or _total(parts) > budget_seconds + EPSILON_SECONDS:
-        parts = _best_parts(timeline, scores, budget_seconds - _ROUNDING_SECONDS)
+    if not parts or _total(parts) > useful_seconds + EPSILON_SECONDS:
+        parts = _best_parts(timeline, scores, useful_seconds - _ROUNDING_SECONDS)
+    if marks:
+        # The choice is made without the marks and then corrected, so that one mark moves little else.
+        binding, unmarked_seconds = Binding.of(marks, timeline), _total(parts)
+        parts = _obeying(timeline, scores, parts, binding, budget_seconds)
+        if _total(parts) < unmarked_seconds - EPSILON_SECONDS:
+            _refill(timeline, scores, parts, binding, useful_seconds - _ROUNDING_SECONDS)
+    return spans_of(timeline, scores, parts)
+
+
+def ranked(
+    timeline: Timeline, candidates: list[Candidate], scores: Floats, budget_seconds: float
+) -> list[Candidate]:
+    """Best first. Those that the budget could never reach follow in the order of their plain scores."""
+    if not candidates:
+        return []
+    worth = discounted_scores(timeline, candidates, scores, budget_seconds)
+    plain = np.array([_score(timeline, scores, each) for each in candidates])
+    return [candidates[index] for index in np.lexsort((-plain, -worth))]
+
+
+def spans_of(timeline: Timeline, scores: Floats, parts: list[Candidate]) -> list[Span]:
     return [
         Span(
             start_seconds=round(part.start_seconds, 6),
@@ -43,6 +66,51 @@ def select_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> l
         )
         for part in parts
     ]
+
+
+def _obeying(
+    timeline: Timeline, scores: Floats, parts: list[Candidate], binding: Binding, budget_seconds: float
+) -> list[Candidate]:
+    """With all that is kept and nothing that is dropped. The weakest parts make room."""
+    kept, free = binding.kept_parts(), [piece for part in parts for piece in binding.unmarked(part)]
+    excess = _total(kept + free) - budget_seconds
+    for part in sorted(free, key=lambda part: _score(timeline, scores, part)):
+        if excess > _ROUNDING_SECONDS:
+            excess -= part.duration_seconds
+            spare = -excess - _ROUNDING_SECONDS
+            if np.isclose(binding.kept[:, 0], part.end_seconds, rtol=0).any():  # it stays joined to that
+                part.start_seconds = timeline.start_from(part.end_seconds - spare)
+            else:
+                part.end_seconds = timeline.end_by(part.start_seconds + spare)
+            if part.duration_seconds < SHORTEST_PART_SECONDS:
+                free.remove(part)
+            else:
+                excess += part.duration_seconds
+    return joined(sorted(kept + free))
+
+
+def _refill(
+    timeline: Timeline, scores: Floats, parts: list[Candidate], binding: Binding, budget_seconds: float
+) -> None:
+    """With the runners-up. What lies beside a dropped range is probably more of the same, and comes last."""
+    looser, candidates = _enough_candidates(timeline, budget_seconds)
+    allowed = [
+        each
+        for each in ranked(looser, candidates, scores, budget_seconds)
+        if not binding.is_near_drop(each, 0)
+    ]
+    allowed.sort(key=lambda each: binding.is_near_drop(each, SHORTEST_PART_SECONDS))
+    looser = binding.narrowed(looser)
+    _add_more(looser, parts, allowed, budget_seconds)
+    if not parts:
+        left = without(np.array([[timeline.entries_seconds[0], timeline.exits_seconds[-1]]]), binding.dropped)
+        rest = replace(timeline, wanted=looser.wanted if len(looser.wanted) else left)
+        found = _best_parts(rest, scores, budget_seconds) if len(left) else []
+        parts += [piece for part in found for piece in binding.unmarked(part)]
+    if not parts:
+        raise VidsumError("its marks drop all of it: withdraw one, or leave the video out with --exclude")
+    if _total(parts) < _FULL_ENOUGH * budget_seconds and len(looser.wanted):
+        grow(looser, scores, parts, budget_seconds, across_cuts=True)
 
 
 def _everything(timeline: Timeline) -> list[Candidate]:
@@ -77,13 +145,13 @@ def _best_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> li
     # Sentences cannot take up a few seconds, so there the rest is lost.
     rest_worth = 0 if len(timeline.sentences) else _NEARLY * worth[closest]
     chosen = knapsack((worth - rest_worth) * costs, weights, steps)
-    parts = _joined([replace(candidates[index]) for index in chosen])
+    parts = joined([replace(candidates[index]) for index in chosen])
     _add_more(
         timeline, parts, [candidates[i] for i in best_first[~np.isin(best_first, chosen)]], budget_seconds
     )
-    _grow(timeline, scores, parts, budget_seconds, across_cuts=False)
+    grow(timeline, scores, parts, budget_seconds, across_cuts=False)
     if _total(parts) < _FULL_ENOUGH * budget_seconds:
-        _grow(timeline, scores, parts, budget_seconds, across_cuts=True)
+        grow(timeline, scores, parts, budget_seconds, across_cuts=True)
     return parts
 
 
@@ -115,7 +183,7 @@ def _ever_looser(timeline: Timeline, shortest_seconds: float) -> Iterator[tuple[
     yield replace(timeline, wanted=np.array([[0, timeline.exits_seconds[-1]]])), 0
 
 
-def _grow(
+def grow(
     timeline: Timeline, scores: Floats, parts: list[Candidate], budget_seconds: float, across_cuts: bool
 ) -> None:
     """Spend what is left on the parts' edges, a little at a time, best part first."""
@@ -129,7 +197,7 @@ def _grow(
             after = parts[index + 1].start_seconds if index + 1 < len(parts) else math.inf
             for side, neighbour in ((1, after), (-1, before)):
                 spare -= _move_edge(timeline, part, side, neighbour, spare, across_cuts)
-        parts[:] = _joined([Candidate(part.start_seconds, part.end_seconds) for part in parts])
+        parts[:] = joined([Candidate(part.start_seconds, part.end_seconds) for part in parts])
 
 
 def _move_edge(
@@ -141,6 +209,8 @@ def _move_edge(
     to_wanted, to_shot = (
         side * (range_at(ranges, inside)[side > 0] - edge) for ranges in (timeline.wanted, timeline.shots)
     )
+    if not covered(timeline.wanted, inside):  # a kept range may lie anywhere
+        return 0
     gap = side * (neighbour - edge)
     if gap <= min(spare, to_wanted + EPSILON_SECONDS, SHORTEST_PART_SECONDS + _GROWTH_SECONDS):
         step = gap
@@ -180,20 +250,20 @@ def _add_more(
         )
         if end > start and min(gaps) >= 0 and min(lengths_seconds, default=math.inf) >= SHORTEST_PART_SECONDS:
             parts.insert(index, Candidate(start, end, each.reach_seconds if end == each.end_seconds else end))
-            parts[:] = _joined(parts)
+            parts[:] = joined(parts)
             spare = budget_seconds - _total(parts)
 
 
-def _joined(parts: list[Candidate]) -> list[Candidate]:
-    joined: list[Candidate] = []
+def joined(parts: list[Candidate]) -> list[Candidate]:
+    whole: list[Candidate] = []
     for part in parts:
         if (
-            joined
-            and part.start_seconds <= max(joined[-1].reach_seconds, joined[-1].end_seconds) + EPSILON_SECONDS
+            whole
+            and part.start_seconds <= max(whole[-1].reach_seconds, whole[-1].end_seconds) + EPSILON_SECONDS
         ):
-            part.start_seconds = joined.pop().start_seconds
-        joined.append(part)
-    return joined
+            part.start_seconds = whole.pop().start_seconds
+        whole.append(part)
+    return whole
 
 
 def _score(timeline: Timeline, scores: Floats, part: Candidate) -> float:

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, JsonValue, field_validator
 
 from vidsum_core.base.errors import check_format_version
+from vidsum_core.editing.marks import Mark
 from vidsum_core.store.space import FeatureSpace
 
 FORMAT_VERSION = 1
@@ -40,6 +41,7 @@ class Summary(BaseModel, frozen=True):
     active_seconds: float | None = None  # in which something moves, or a slide is shown
     speech_seconds: float | None = None
     events: list[Span] = []  # what happens in front of a fixed camera
+    marks: list[Mark] = []  # the user's, as they stood when the parts were chosen
 
     @field_validator("format_version")
     @classmethod
@@ -54,3 +56,8 @@ class Summary(BaseModel, frozen=True):
     @property
     def summary_seconds(self) -> float:
         return sum(segment.duration_seconds for segment in self.segments)
+
+    @property
+    def is_over_budget(self) -> bool:
+        """Only kept ranges can make it so."""
+        return bool(self.marks) and self.summary_seconds > self.budget_seconds + 1e-3

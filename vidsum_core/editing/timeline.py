@@ -94,6 +94,11 @@ class Timeline:
         """None unless it is a fixed camera."""
         return self.happenings.events if self.happenings else None
 
+    @property
+    def is_idle(self) -> bool:
+        """A fixed camera before which nothing moves and nobody speaks."""
+        return self.events is not None and not len(self.events) + len(self.sentences)
+
     @cached_property
     def starts_seconds(self) -> Times:
         """Every time at which a part may begin: clear of the next cut, and not within a sentence."""

@@ -54,6 +54,7 @@ class Record(Ledger):
     render_key: str | None = None  # what shaped the video and keyframe files
     report_key: str | None = None  # what shaped the exports
     settings_key: str | None = None  # set last, once everything for these settings is in place
+    marks_key: str | None = None  # of the marks that the parts obey
     method: int = 1  # the `METHOD` that chose the parts
     run_id: str | None = None  # of the run that set it
     failure_key: str | None = None  # set if this file fails with these settings, whenever it is tried

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -43,6 +44,11 @@ def change_marks(out: Path, content: str, change: Callable[[Marks], Marks]) -> M
             fields = {"format_version": FORMAT_VERSION, "marks": list(map(asdict, marks.ranges))}
             write_atomically(path, json.dumps(fields, indent=1))
     return marks
+
+
+def add_marks(out: Path, by_content: Mapping[str, Marks]) -> None:
+    for content, newer in by_content.items():
+        change_marks(out, content, partial(Marks.overridden_by, newer=newer))
 
 
 def marked_contents(out: Path) -> set[str]:

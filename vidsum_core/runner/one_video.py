@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.archive.manifest import read_manifest
+from vidsum_core.archive.marks_file import read_marks_file
 from vidsum_core.archive.plan import plan_archive
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.editing.summary import Summary
@@ -22,19 +23,31 @@ from vidsum_core.settings import ArchiveOptions, SummaryOptions
 
 
 def summarize(
-    path: str | Path, budget: str = "15%", *, out: str | Path | None = None, **settings: Any
+    path: str | Path,
+    budget: str = "15%",
+    *,
+    out: str | Path | None = None,
+    marks: str | Path | None = None,
+    **settings: Any,
 ) -> Summary:
     """Choose the parts of one video. With `out`, also write there all that the command would.
 
+    `marks` is a CSV of the ranges to keep and to drop.
     `settings` are those of `vidsum summarize`, such as `model="my-model"` or `video=False`.
     Anything that the caller can put right raises `VidsumError`.
     """
     options = SummaryOptions.checked(
-        budget=budget, **{k: str(v) if k == "model" else v for k, v in settings.items()}
+        budget=budget, marks=marks, **{k: str(v) if k == "model" else v for k, v in settings.items()}
     )
     video = _one_video(path)
     if out is None:
-        return summarize_video(Job(video, Setup.of(options)), TimedStages())
+        setup = Setup.of(options)
+        if options.marks:
+            setup.new_marks.update(read_marks_file(options.marks, [video], setup.store, skips_others=True))
+        summary = summarize_video(Job(video, setup), TimedStages())
+        if summary.is_over_budget:
+            warnings.warn("the kept ranges exceed the budget, so only they are shown", stacklevel=2)
+        return summary
     folder = Path(out).expanduser().resolve()
     run = Run(
         plan_archive(

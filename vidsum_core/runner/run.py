@@ -19,6 +19,7 @@ from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.base.text import counted, some_of
 from vidsum_core.job import Job, Outcome
 from vidsum_core.outputs.record import Row, note_new_times
+from vidsum_core.outputs.stored_marks import add_marks
 from vidsum_core.runner.backlog import Backlog, weight
 from vidsum_core.runner.faults import explain, failure
 from vidsum_core.runner.guard import Guard
@@ -53,6 +54,7 @@ class Tally:
     failed: list[Row] = field(default_factory=list)
     partial: list[Row] = field(default_factory=list)
     lost_sound: list[str] = field(default_factory=list)  # by folder
+    over_budget: list[str] = field(default_factory=list)  # by folder
     not_tried: int = 0
     video_seconds: float = 0
     summary_seconds: float = 0
@@ -94,6 +96,10 @@ class Run:
                 "video",
                 self._replaced,
             ),
+            "the kept ranges exceed the budget in {}, where only they are shown": (
+                "video",
+                self.tally.over_budget,
+            ),
             "you have changed {}, which vidsum leaves alone": ("file", self.plan.edited),
             "{} edited by you, or not made again by this run, had to make way": ("file", self._set_aside),
             "{} came out silent though the source has sound, which may be in other parts, in another track "
@@ -112,6 +118,8 @@ class Run:
     def work(self, start_workers: Callable[[Plan], AbstractContextManager[Workers]]) -> Tally:
         """Workers are started only if there is work. The manifest is written however the run ends."""
         self.check_writable()
+        if out := self.plan.setup.out:
+            add_marks(out, self.plan.setup.new_marks)
         try:
             for folder in self.plan.copied:
                 note_new_times(folder)
@@ -227,6 +235,7 @@ class Run:
         self._set_aside += [f"{job.folder}/{name}" for name in outcome.set_aside]
         tally.not_tried -= 1
         tally.outdated += outcome.is_outdated
+        tally.over_budget += [row.folder] * outcome.is_over_budget
         tally.lost_sound += [row.folder] * outcome.lost_sound
         if row.status == "failed":
             tally.failed.append(row)

@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from vidsum_core.base.heartbeat import locked
+from vidsum_core.editing.marks import Marks
 from vidsum_core.editing.summary import Summary
 from vidsum_core.job import METHOD, Job, Outcome
 from vidsum_core.media.source import Stamp
@@ -67,6 +68,7 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
     summary = summarize_video(replace(job, earlier=_earlier_summary(job, record, stamp)), stages)
     record = job.record()
     record.stamp, record.settings_key, record.run_id = stamp, job.setup.settings_key, job.setup.run_id
+    record.marks_key = Marks(tuple(summary.marks)).key
     record.row = Row.model_validate(
         summary.model_dump(include=set(Row.model_fields))
         | {"path": summary.source, "folder": job.folder, "error": summary.problem}
@@ -76,6 +78,7 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
     return Outcome(
         record.row,
         is_outdated=record.method < METHOD,
+        is_over_budget=summary.is_over_budget,
         lost_sound=record.lost_sound and job.setup.options.video,
     )
 
@@ -87,6 +90,7 @@ def _earlier_summary(job: Job, record: Record, stamp: Stamp) -> Summary | None:
         record.method < METHOD
         and not setup.options.redo
         and setup.has_settings_of(record)
+        and setup.has_marks_of(record)
         and record.are_present(job.path, [SUMMARY_NAME])
         and record.content == setup.store.content_of(job.video.file, stamp)
     )

@@ -1,8 +1,8 @@
 """What a retraining learns from, and whether that has changed."""
 
+from vidsum_core.archive.labels import read_labels
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.options import listed
-from vidsum_core.datasets.labels import read_labels
 from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
 from vidsum_core.datasets.values import Dataset
 from vidsum_core.store.space import FeatureSpace

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -10,10 +11,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.base.cells import VERDICTS, NumberStyle
 from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.table import ANNOTATOR_WORDS, VIDEO_WORDS, TableRow, read_table, refuse_rows
 from vidsum_core.base.text import natural_order
-from vidsum_core.datasets.cells import VERDICTS, NumberStyle
-from vidsum_core.datasets.table import ANNOTATOR_WORDS, VIDEO_WORDS, TableRow, read_table, refuse_rows
+from vidsum_core.media.source import FoundVideo
 from vidsum_core.outputs.record import SUMMARY_NAME
 
 _COLUMNS = {
@@ -39,6 +41,10 @@ class Label:
     place: str  # "labels.csv line 7"
     is_verdict: bool = False  # keep or drop, as 1 or 0, and no point on the user's own scale
     file_number: int = 0  # a later file overrides an earlier one
+
+    def precedence(self) -> tuple[int, float]:
+        """Where rows overlap, the later file wins, and within a file the shorter row."""
+        return self.file_number, self.start_seconds - self.end_seconds
 
 
 @dataclass
@@ -99,9 +105,18 @@ def _files_in(path: Path) -> list[Path]:
         for file in path.rglob("*")
         if file.suffix.lower() in (".csv", ".tsv")
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        and not (file.name.endswith("summary.csv") and file.with_name(SUMMARY_NAME).exists())
+        and not _is_table_of_parts(file)
     ]
     return sorted(files, key=lambda file: natural_order(str(file.with_suffix(""))))  # labels, then labels (1)
+
+
+def _is_table_of_parts(file: Path) -> bool:
+    """Of a summary, or of a reel."""
+    with file.open("rb") as table:
+        is_as_written = table.read(100).startswith(
+            b"video,part,start_seconds,end_seconds,score,summary_start"
+        )
+    return is_as_written or (file.name.endswith("summary.csv") and file.with_name(SUMMARY_NAME).exists())
 
 
 def on_one_scale(labels: Sequence[Label]) -> list[Label]:
@@ -147,6 +162,16 @@ def misplaced(labels: Sequence[Label], duration_seconds: float, frame_rate: floa
     return problems
 
 
+def past_declared_end(video: FoundVideo, labels: Sequence[Label]) -> list[str]:
+    """True lengths are known only after the analysis. Before it, the header will do."""
+    from vidsum_core.media.probe import probe  # a run with nothing new needs no decoder
+
+    with suppress(VidsumError, OSError):
+        info = probe(video.file)
+        return misplaced(labels, info.declared_seconds or math.inf, float(info.frame_rate))
+    return []
+
+
 def between_samples(labels: Sequence[Label], times_seconds: NDArray[np.float64]) -> list[str]:
     """The rows that hold no sample."""
     spans = np.searchsorted(times_seconds, [(label.start_seconds, label.end_seconds) for label in labels])
@@ -168,9 +193,7 @@ def frame_ratings(
         )
     ratings = np.full((len(annotators), frame_count), np.nan, np.float32)
     overriding = []
-    for label in sorted(
-        labels, key=lambda label: (label.file_number, label.start_seconds - label.end_seconds)
-    ):
+    for label in sorted(labels, key=Label.precedence):
         frames = slice(round(label.start_seconds * frame_rate), round(label.end_seconds * frame_rate))
         stretch = ratings[annotators.index(label.annotator.casefold()), frames]
         if (~np.isnan(stretch) & (stretch != np.float32(label.score))).any():

@@ -1,24 +1,27 @@
 """One video's work as a worker receives it, and what comes back. Light to import."""
 
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+from vidsum_core.analysis.downloads import named_image_text_model
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.summary import Summary
+from vidsum_core.media.sidecars import sidecars_key
 from vidsum_core.media.source import FoundVideo, Stamp
 from vidsum_core.outputs.record import Record, Row, read_record
 from vidsum_core.outputs.stored_marks import read_marks
 from vidsum_core.scoring.choice import ModelChoice, Registry, choose_model, find_model
-from vidsum_core.settings import EXPORTS, TIMELINES, FeatureOptions, SummaryOptions
+from vidsum_core.settings import EXPORTS, IMAGE_TEXT_SCORER, TIMELINES, FeatureOptions, SummaryOptions
 from vidsum_core.store.space import FeatureSpace
-from vidsum_core.store.store import Store
+from vidsum_core.store.store import Entry, Store
+from vidsum_core.store.tracks import views_track
 
 # Raise it when the defaults, the selection or the rendering change. A summary by an earlier method is
 # counted and kept, until its settings change or the user passes --redo.
@@ -43,7 +46,11 @@ class Setup:
         fields = asked.model_dump(include=set(SummaryOptions.model_fields))
         fields["store"] = asked.store_folder
         model = choose_model(find_model(fields.pop("model", "salience"), registry), asked)
+        fields |= {"model": model.label} if model.label == IMAGE_TEXT_SCORER else {}
         options, notes = SummaryOptions.checked(**fields), []
+        model = replace(
+            model, about=options.about, image_text_model=options.meaning_settings.get("image_text_model")
+        )
         possible = [name for name in options.export_formats if name not in TIMELINES]
         if out and possible != options.export_formats and not find_spec("opentimelineio"):
             options = SummaryOptions.checked(**fields | {"exports": possible})
@@ -78,7 +85,15 @@ class Setup:
     @property
     def _newer_settings(self) -> dict[str, Any]:
         """Those that the first release did not have, unless they are at their defaults."""
-        return self.options.model_dump(include={"sound_tracks", "path_map"}, exclude_defaults=True)
+        newer = self.options.model_dump(include={"sound_tracks", "path_map"}, exclude_defaults=True)
+        return newer | self.options.meaning_settings
+
+    def lacks_views(self, content: str | None) -> bool:
+        """Whether the options need an image-text track that the store does not have."""
+        if not self.options.needs_views or content is None:
+            return self.options.needs_views
+        track = views_track(named_image_text_model(self.options.image_text_model).key)
+        return not Entry(self.store, self.model.space, content).track_path(track).exists()
 
     @property
     def failure_key(self) -> str:
@@ -132,6 +147,8 @@ class Job:
         """Whatever has become of its files since."""
         return (
             self.setup.has_settings_of(record)
+            and record.sidecars_key in (None, sidecars_key(self.video.file))
+            and not (self.setup.options.index and self.setup.lacks_views(record.content))
             and (record.run_id == self.setup.run_id or not self.setup.options.redo)
             and record.stamp == stamp
             and bool(stamp.version)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, Protocol, TypeVar
 
-from vidsum_core.analysis.tracks import Tracks, tracks_of
+from vidsum_core.analysis.meaning import all_tracks_of
+from vidsum_core.analysis.tracks import Tracks
 from vidsum_core.base.heartbeat import pause
 from vidsum_core.editing.choose import Scores, choose, footage_of, summary_of
 from vidsum_core.editing.edit import Edit
@@ -12,7 +13,7 @@ from vidsum_core.job import METHOD, Job, Setup
 from vidsum_core.media.source import FoundVideo
 from vidsum_core.outputs.folder import SummaryFolder
 from vidsum_core.scoring.choice import ModelChoice, load_scorer
-from vidsum_core.scoring.swells import lifted
+from vidsum_core.scoring.combined import subject_of, with_meaning
 
 ResultT = TypeVar("ResultT")
 StageName = Literal["analyse", "select", "render", "report"]
@@ -37,7 +38,7 @@ def summarize_video(job: Job, stage: RunStage) -> Summary:
 
 def analyse(job: Job) -> Tracks:
     space = job.earlier.feature_space if job.earlier else job.setup.model.space
-    return tracks_of(job.video.file, job.setup.options, space, job.thread_budget)
+    return all_tracks_of(job.video.file, job.setup.options, space, job.thread_budget)
 
 
 def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
@@ -49,7 +50,11 @@ def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
         edit = Edit.of(footage_of(tracks), job.earlier.segments)
     else:
         edit = choose(tracks, scores, options, marks)
-    return scores, edit, summary_of(edit, tracks, scores, model.label, options, marks)
+    summary, subject = (
+        summary_of(edit, tracks, scores, model.label, options, marks),
+        subject_of(tracks, model),
+    )
+    return scores, edit, summary.model_copy(update={"subject_seconds": subject.seconds if subject else None})
 
 
 def preview(video: FoundVideo, setup: Setup) -> tuple[Edit, Summary]:
@@ -61,4 +66,4 @@ def preview(video: FoundVideo, setup: Setup) -> tuple[Edit, Summary]:
 def score(tracks: Tracks, model: ModelChoice) -> Scores:
     features = tracks.analysis.features
     by_picture = tracks.derived(model.scores, lambda: load_scorer(model).score(features))
-    return lifted(by_picture, features.times_seconds, tracks.loudness, tracks.speech)
+    return with_meaning(by_picture, tracks, model)

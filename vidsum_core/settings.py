@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -10,6 +10,7 @@ from vidsum_core.base.budget import Budget
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.options import Options, listed
+from vidsum_core.base.text import printable
 from vidsum_core.base.urls import is_url, without_credentials
 from vidsum_core.media.source import SourceFile
 from vidsum_core.store.space import FeatureSpace
@@ -21,6 +22,7 @@ _INPUT_SIZES = {DEFAULT_BACKBONE: DEFAULT_INPUT_SIZE, "resnet18.a1_in1k": 96}
 DEFAULT_SAMPLING = "2"
 STALL_SECONDS = 180
 SEARCH_LIMIT = 10
+IMAGE_TEXT_SCORER = "siglip"
 TIMELINES = ("otio", "edl", "xml")
 EXPORTS = (*TIMELINES, "fcpxml", "vtt", "csv")
 _PATH_MAP = re.compile(r"(.+?)=((?:[/\\]|[A-Za-z]:).*)")
@@ -131,7 +133,16 @@ class SummaryOptions(FeatureOptions):
     )
     model: str = Field(
         "salience",
-        description="The scorer: salience, a model folder, or a registry URI such as models:/vidsum@champion.",
+        description=f"The scorer: salience, {IMAGE_TEXT_SCORER}, a model folder, or a registry URI such as "
+        "models:/vidsum@champion.",
+    )
+    about: str | None = Field(None, description="Prefer what shows or says this subject, in plain words.")
+    transcribe: bool = Field(False, description="Turn speech into words, for videos that have no subtitles.")
+    index: bool = Field(False, description="Also index the pictures now, so that a later search is quick.")
+    image_text_model: ImageTextModelName = DEFAULT_IMAGE_TEXT_MODEL
+    speech_model: Annotated[str, AfterValidator(_model_name)] = Field(
+        "openai/whisper-small",
+        description="The Whisper model for --transcribe: a name on huggingface.co, or a folder.",
     )
     marks: Path | None = Field(
         None,
@@ -166,6 +177,13 @@ class SummaryOptions(FeatureOptions):
             for here, there in map(split_path_map, listed(value))
         ]
 
+    @field_validator("about")
+    @classmethod
+    def _canonical_about(cls, text: str | None) -> str | None:
+        if text and not any(map(str.isalnum, text)):
+            raise ValueError(f'about {text!r} names no subject: give words, such as "a dog on the beach"')
+        return printable(" ".join(text.split())) if text else None
+
     @field_validator("budget", mode="before")
     @classmethod
     def _canonical_budget(cls, value: object) -> str:
@@ -179,6 +197,18 @@ class SummaryOptions(FeatureOptions):
         if unknown := names - set(EXPORTS):
             raise ValueError(f"there is no export {min(unknown)!r}: choose from {', '.join(EXPORTS)} or none")
         return ",".join(name for name in EXPORTS if name in names) or "none"
+
+    @property
+    def needs_views(self) -> bool:
+        return self.index or self.about is not None or self.model.lower() == IMAGE_TEXT_SCORER
+
+    @property
+    def meaning_settings(self) -> dict[str, Any]:
+        """Those of the settings on words and subjects that shape the summary. By default, none does."""
+        uses_views = self.about is not None or self.model.lower() == IMAGE_TEXT_SCORER
+        used = {"about": self.about, "image_text_model": uses_views}
+        used |= {"transcribe": self.transcribe, "speech_model": self.transcribe}
+        return self.model_dump(include={name for name, is_used in used.items() if is_used})
 
     @property
     def export_formats(self) -> list[str]:

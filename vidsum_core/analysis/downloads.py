@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from vidsum_core.base.errors import VidsumError
@@ -83,6 +83,16 @@ class NamedModel:
                 f"pass a model that has one with {self.flag}"
             )
         return paths
+
+
+@cache
+def named_image_text_model(name: str) -> NamedModel:
+    return NamedModel(name, "--image-text-model")
+
+
+@cache
+def named_speech_model(name: str) -> NamedModel:
+    return NamedModel(name, "--speech-model")
 
 
 def _reason(error: Exception) -> str:

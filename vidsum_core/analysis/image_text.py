@@ -12,7 +12,7 @@ from PIL import Image
 from platformdirs import user_cache_path
 
 from vidsum_core.analysis.backbone import Backbone, load_backbone
-from vidsum_core.analysis.downloads import NamedModel
+from vidsum_core.analysis.downloads import named_image_text_model
 from vidsum_core.analysis.precision import Vectors
 from vidsum_core.analysis.runtime import compiled
 from vidsum_core.base.atomic import write_atomically
@@ -41,8 +41,8 @@ class TextEncoder:
 class ImageTextModel:
     """Each tower is loaded when it is first used."""
 
-    def __init__(self, name: str, device: str) -> None:
-        self.named, self._device = NamedModel(name, "--image-text-model"), device
+    def __init__(self, name: str) -> None:
+        self.named = named_image_text_model(name)
         self._known: dict[str, Vectors] = {}
 
     def text_vector(self, text: str) -> Vectors:
@@ -57,18 +57,18 @@ class ImageTextModel:
     def cosine(self, logit: float) -> float:
         return (logit - self._texts.bias) / self._texts.scale
 
-    def picture_vectors(self, pictures: Iterable[Image.Image], budget: ThreadBudget) -> Vectors:
-        tower = self.picture_tower(budget.gpu_slot)
+    def picture_vectors(self, pictures: Iterable[Image.Image], device: str, budget: ThreadBudget) -> Vectors:
+        tower = self.picture_tower(device, budget.gpu_slot)
         size = tower.side, tower.side
         pixels: Sequence[np.ndarray] = [
             np.asarray(each.convert("RGB").resize(size, Image.Resampling.BICUBIC)) for each in pictures
         ]
         return np.asarray(split_vectors(tower.vectors(pixels, budget.threads))[0], np.float32)
 
-    def picture_tower(self, gpu_slot: int = 0) -> Backbone:
+    def picture_tower(self, device: str, gpu_slot: int = 0) -> Backbone:
         name = self.named.name
         space = FeatureSpace(backbone=IMAGE_TEXT_PREFIX + name, weights=self.named.key)
-        return load_backbone(space, None, self._device, gpu_slot)[0]
+        return load_backbone(space, None, device, gpu_slot)[0]
 
     @cached_property
     def _texts(self) -> TextEncoder:
@@ -90,5 +90,5 @@ class ImageTextModel:
 
 
 @cache
-def image_text_model(name: str, device: str = "auto") -> ImageTextModel:
-    return ImageTextModel(name, device)
+def image_text_model(name: str) -> ImageTextModel:
+    return ImageTextModel(name)

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from vidsum_core.analysis.downloads import NamedModel
+from vidsum_core.analysis.downloads import named_image_text_model
 from vidsum_core.analysis.precision import Pictures, Vectors
 from vidsum_core.analysis.siglip import picture_tower
 from vidsum_core.base.errors import VidsumError
@@ -70,7 +70,7 @@ def onnx_of(network: nn.Module, example: Tensor) -> bytes | None:
 def build_network(space: FeatureSpace, weights: Path | None) -> Network:
     if space.backbone.startswith(IMAGE_TEXT_PREFIX):
         name = space.backbone.removeprefix(IMAGE_TEXT_PREFIX)
-        network = Network(*picture_tower(NamedModel(name, "--image-text-model")))
+        network = Network(*picture_tower(named_image_text_model(name)))
     else:
         network = _googlenet(space, weights) if space.backbone == "googlenet" else _timm(space, weights)
     network.to(memory_format=torch.channels_last)

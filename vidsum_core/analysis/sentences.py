@@ -1,4 +1,4 @@
-"""Sentences, as far as pauses show them.
+"""Sentences, as far as pauses show them, or a text.
 
 A speaker also pauses within a sentence, but less. So a pause ends a sentence if it is long for this
 speaker, just then. In doubt it does not: two sentences taken for one cost nothing but a longer part.
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidsum_core.analysis.sound import STEP_SECONDS, Levels
-from vidsum_core.base.ranges import Ranges, lengths, merged, runs_of
+from vidsum_core.base.ranges import NO_RANGES, Ranges, covered, lengths, merged, runs_of, widened
 
 # Silero's own advice: speech starts at a chance of 0.5, goes on down to 0.35, and lasts a quarter of a second.
 _STARTS, _GOES_ON, _SHORTEST_SECONDS = 0.5, 0.35, 0.25
@@ -23,6 +23,10 @@ _LEAST_STOP_SECONDS, _SLOW_STOP_SECONDS, _SILENCE_SECONDS = 0.3, 1.3, 3.0
 # Speech this short is more often an opening phrase than a sentence: before a full stop, and before a lesser one.
 _OPENING_SECONDS, _LONG_OPENING_SECONDS = 2.5, 6.0
 _LONGEST_SECONDS = 45.0
+# A text's times may be this far off. A pause that lies a second further off must be this much longer to win.
+_ROUGH_SECONDS, _PAUSE_A_SECOND_OFF = 1.5, 0.4
+_HEARD_SHARE = 0.3
+_LONGEST_BREATH_SECONDS = 15.0  # speech with no pause for longer has music or other voices behind it
 
 
 def phrases_in(speech: Levels, loudness: Levels) -> Ranges:
@@ -60,20 +64,56 @@ def _sounding(is_loud: NDArray[np.bool_]) -> int:
     return int(runs[0, 1]) - 1
 
 
-def sentences_of(phrases: Ranges, budget_seconds: float) -> Ranges:
-    """If too few of them fit the budget, they are parted at their longest pauses until they do."""
-    sentences = _parted(phrases, _LONGEST_SECONDS)
+def sentences_of(phrases: Ranges, budget_seconds: float, written: Ranges = NO_RANGES) -> Ranges:
+    """If too few of them fit the budget, they are parted at their longest pauses until they do.
+
+    `written` are the sentences of a text, whose times are rough. Where there are any, they say which pauses are stops.
+    """
+    if len(written):
+        phrases = _with_unheard(phrases, written)
+    if not len(phrases):
+        return phrases
+    stops = _stops(phrases, phrases[1:, 0] - phrases[:-1, 1])
+    stops = _written_stops(phrases, written, stops) if len(written) else stops
+    sentences = _parted(phrases, stops, _LONGEST_SECONDS)
     durations = lengths(sentences)
     if durations[durations <= budget_seconds].sum() < min(budget_seconds, durations.sum()) / 2:
-        return _parted(phrases, min(budget_seconds, _LONGEST_SECONDS))
+        return _parted(phrases, stops, min(budget_seconds, _LONGEST_SECONDS))
     return sentences
 
 
-def _parted(phrases: Ranges, longest_seconds: float) -> Ranges:
-    if not len(phrases):
-        return phrases
+def _with_unheard(phrases: Ranges, written: Ranges) -> Ranges:
+    """The text is taken on trust where the sound shows no speech, or shows no pause for long."""
+    inner = widened(written, -_SHORTEST_PAUSE_SECONDS, -_SHORTEST_PAUSE_SECONDS)
+    heard = np.cumsum(np.column_stack([np.zeros(len(phrases)), lengths(phrases)]))
+    heard_seconds = lengths(np.interp(inner, phrases.ravel(), heard)) if len(phrases) else 0
+    phrases = merged(np.concatenate([phrases, inner[heard_seconds < _HEARD_SHARE * lengths(inner)]]))
+    ends = (written[:-1, 1] + written[1:, 0]) / 2
+    unbroken = phrases[lengths(phrases) > _LONGEST_BREATH_SECONDS]
+    cuts = ends[covered(widened(unbroken, -_ROUGH_SECONDS, -_ROUGH_SECONDS), ends)]
+    gaps = merged(np.add.outer(cuts, (-_SHORTEST_PAUSE_SECONDS, _SHORTEST_PAUSE_SECONDS)))
+    return np.sort(np.concatenate([phrases.ravel(), gaps.ravel()])).reshape(-1, 2)
+
+
+def _written_stops(phrases: Ranges, written: Ranges, heard_stops: list[int]) -> list[int]:
+    """Each sentence's end goes to the pause that is longest and nearest. With none near, it is no stop."""
+    pauses = np.column_stack([phrases[:-1, 1], phrases[1:, 0]])
+    is_far = ~covered(merged(widened(written, _ROUGH_SECONDS, _ROUGH_SECONDS)), pauses.mean(axis=1))
+    is_silence = lengths(pauses) >= _SILENCE_SECONDS
+    stops = {0, *(stop for stop in heard_stops[1:] if is_far[stop - 1] or is_silence[stop - 1])}
+    for low, high in np.sort(
+        [*zip(written[:-1, 1], written[1:, 0], strict=True), written[0, [0, 0]], written[-1, [1, 1]]]
+    ):
+        first = int(pauses[:, 1].searchsorted(low - _ROUGH_SECONDS))
+        if len(near := pauses[first : pauses[:, 0].searchsorted(high + _ROUGH_SECONDS)]):
+            distances = np.maximum(np.maximum(near[:, 0] - high, low - near[:, 1]), 0)
+            merits = np.minimum(lengths(near), _SLOW_STOP_SECONDS) - _PAUSE_A_SECOND_OFF * distances
+            stops |= {first + int(merits.argmax()) + 1} if merits.max() > 0 else set()
+    return sorted(stops)
+
+
+def _parted(phrases: Ranges, stops: list[int], longest_seconds: float) -> Ranges:
     pauses = phrases[1:, 0] - phrases[:-1, 1]
-    stops = _stops(phrases, pauses)
     waiting, sentences = list(pairwise([*stops, len(phrases)])), []
     while waiting:
         first, end = waiting.pop()

@@ -12,17 +12,20 @@ from numpy.typing import NDArray
 from vidsum_core.analysis.activity import ActivityMeter
 from vidsum_core.analysis.extract import activity_alone, extract
 from vidsum_core.analysis.happenings import Happenings
-from vidsum_core.analysis.sentences import phrases_in
+from vidsum_core.analysis.sentences import phrases_in, sentences_of
 from vidsum_core.analysis.shots import shot_starts
 from vidsum_core.analysis.sound import Levels, speech_and_loudness
+from vidsum_core.analysis.views import Views
+from vidsum_core.analysis.words import NO_WORDS, Words
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
-from vidsum_core.base.ranges import Ranges
+from vidsum_core.base.ranges import NO_RANGES, Ranges
 from vidsum_core.media.listening import heard
 from vidsum_core.media.probe import was_misread
 from vidsum_core.media.source import SourceFile, Stamp
+from vidsum_core.media.subtitles import Subtitles
 from vidsum_core.settings import FeatureOptions
 from vidsum_core.store.analysis import Analysis, read_analysis, write_analysis
 from vidsum_core.store.space import FeatureSpace
@@ -39,6 +42,10 @@ class Tracks:
     activity: NDArray[np.void]
     speech: Levels
     loudness: Levels
+    # `all_tracks_of` adds these.
+    words: Words = NO_WORDS
+    captions: Subtitles | None = None  # from a transcript, for a video without subtitles
+    views: Views | None = None
 
     @cached_property
     def shot_starts(self) -> NDArray[np.int64]:
@@ -47,6 +54,10 @@ class Tracks:
     @cached_property
     def happenings(self) -> Happenings:
         return Happenings.of(self.analysis, self.activity)
+
+    def sentences(self, longest_seconds: float) -> Ranges:
+        written = self.words.sentence_seconds if self.words.is_punctuated else NO_RANGES
+        return sentences_of(self.phrases, longest_seconds, written)
 
     @cached_property
     def phrases(self) -> Ranges:

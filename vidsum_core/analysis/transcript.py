@@ -25,12 +25,6 @@ if TYPE_CHECKING:
 _MARGIN_SECONDS = 0.2
 _LONGEST_SECONDS = 30 - 2 * _MARGIN_SECONDS  # Whisper's window
 _SILENCE_SECONDS = 4.0  # over longer silences it makes words up
-_SURE_OF_LANGUAGE_SECONDS = 8.0  # a shorter stretch takes the language that was heard most so far
-
-
-@lru_cache(maxsize=1)
-def speech_model(name: str) -> NamedModel:
-    return NamedModel(name, "--speech-model")
 
 
 @lru_cache(maxsize=1)
@@ -57,7 +51,7 @@ def transcript_of(
             left, saved = stretches[len(parts) :], 0
             waves = heard(source, left[-1, 1] + 1, entry.sound_tracks) if len(left) else ()
             for (start, end), wave in zip(left, _cut(waves, left), strict=True):
-                usual = _usual_language(parts) if parts and end - start < _SURE_OF_LANGUAGE_SECONDS else None
+                usual = _usual_language(parts) if parts else None
                 whisper = load_whisper(model, device, budget.gpu_slot)
                 pause()
                 language, cues = whisper.words(wave, usual, budget.threads)

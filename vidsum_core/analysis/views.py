@@ -37,6 +37,7 @@ def views_of(
     entry: Entry,
     analysis: Analysis,
     model: ImageTextModel,
+    device: str,
     budget: ThreadBudget,
     on_share: Callable[[float], None] = beat,
 ) -> Views:
@@ -58,7 +59,7 @@ def views_of(
             pause()
             stills = read_stills(entry.stills_path, spans[first : first + _PICTURES_A_STEP, 2].tolist())
             pictures = (Image.open(io.BytesIO(still.jpeg)) for still in stills)
-            vectors += list(model.picture_vectors(pictures, budget).astype(np.float16))
+            vectors += list(model.picture_vectors(pictures, device, budget).astype(np.float16))
             if len(vectors) > 1.02 * saved:  # ever more rarely, so that writing stays linear
                 entry.write(unfinished, np.array(vectors), made_from)
                 saved = len(vectors)

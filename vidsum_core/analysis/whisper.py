@@ -17,6 +17,8 @@ _FILES = "config.json", "generation_config.json", "preprocessor_config.json", "t
 _TOKENS_A_SECOND = 14  # over twice a fast speaker's, since other scripts take more
 # Whisper's paper takes a text that compresses better than this for a loop.
 _MOST_COMPRESSION = 2.4
+_USUAL_LOG_ODDS = 5.0  # without it, an accent or a short stretch turns the speech into another language
+_SECONDS_A_LETTER = 0.12  # of a slow speaker: a word begins no earlier, and the rest is a pause
 _NEW_WORD = re.compile(rf"[\s{UNSPACED}]")
 
 
@@ -40,15 +42,14 @@ class Whisper:
                 raise ValueError("it cannot tell the time of a word")
         self._network = network.to(self._device)
 
-    def words(self, wave: Wave, language: str | None, threads: int) -> tuple[str, list[Cue]]:
-        """Of at most 30 s. The language, such as "en", is detected if none is given."""
+    def words(self, wave: Wave, usual: str | None, threads: int) -> tuple[str, list[Cue]]:
+        """Of at most 30 s. With its language, such as "en", which is the usual one in doubt."""
         inputs = self._processor(
             wave, sampling_rate=HEARING_RATE, return_tensors="pt", return_attention_mask=True
         )
         with torch.inference_mode(), torch_threads(threads), warnings.catch_warnings(action="ignore"):
             encoded = self._network.get_encoder()(inputs.input_features.to(self._device))
-            if self._languages and language is None:
-                language = self._languages[int(self._network.detect_language(encoder_outputs=encoded))]
+            language = self._language(encoded, usual) if self._languages else "en"
             for loop_guard in (0, 4):
                 found = self._network.generate(
                     encoder_outputs=encoded,
@@ -62,7 +63,15 @@ class Whisper:
                 text = "".join(cue.text for cue in cues).encode()
                 if len(text) <= _MOST_COMPRESSION * len(zlib.compress(text)):
                     break
-        return language or "en", cues
+        return language, cues
+
+    def _language(self, encoded: Any, usual: str | None) -> str:
+        start = torch.tensor([[self._network.generation_config.decoder_start_token_id]], device=self._device)
+        logits = self._network(encoder_outputs=encoded, decoder_input_ids=start).logits[0, -1].tolist()
+        odds = {
+            name: logits[token] + _USUAL_LOG_ODDS * (name == usual) for token, name in self._languages.items()
+        }
+        return max(odds, key=odds.__getitem__)
 
     def _cues(self, tokens: list[int], ends_seconds: list[float]) -> list[Cue]:
         tokenizer, cues = self._processor.tokenizer, list[Cue]()
@@ -81,6 +90,6 @@ class Whisper:
                     Cue(last.start_seconds, end if text.isalnum() else last.end_seconds, last.text + text)
                 )
             else:
-                cues.append(Cue(start, end, text))
+                cues.append(Cue(max(start, end - _SECONDS_A_LETTER * (len(text) + 1)), end, text))
             waiting, start = [], end
         return cues

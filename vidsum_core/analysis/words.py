@@ -98,13 +98,7 @@ class Words:
             {0, *self._stops, *(np.flatnonzero(pauses >= _SILENCE_SECONDS) + 1).tolist(), len(self)}
         )
         most = 2 * _MOST_WORDS_A_STOP if self.is_punctuated else _WORDS_A_LINE
-        return [
-            slice(low, high)
-            for first, end in pairwise(firsts)
-            for low, high in pairwise(
-                np.linspace(first, end, -((first - end) // most) + 1).astype(int).tolist()
-            )
-        ]
+        return [own for first, end in pairwise(firsts) for own in _pieces(first, end, most)]
 
     @cached_property
     def sentence_seconds(self) -> Ranges:
@@ -116,8 +110,22 @@ class Words:
     def text(self, words: slice) -> str:
         return "".join(self.texts[words]).strip()
 
+    def lines(self) -> list[Cue]:
+        """As captions: a sentence at a time, and a long one in even pieces."""
+        times = self.times_seconds
+        return [
+            Cue(times[own.start, 0], max(times[own.stop - 1, 1], times[own.start, 0]), self.text(own))
+            for sentence in self.sentences
+            for own in _pieces(sentence.start, sentence.stop, _WORDS_A_LINE)
+        ]
+
 
 NO_WORDS = Words((), NO_RANGES)
+
+
+def _pieces(first: int, end: int, most: int) -> list[slice]:
+    count = -((first - end) // most)
+    return [slice(*edges) for edges in pairwise(first + (end - first) * n // count for n in range(count + 1))]
 
 
 def _said(cues: Sequence[Cue]) -> Iterator[Cue]:

@@ -27,6 +27,7 @@ class Plan:
     jobs: list[Job] = field(default_factory=list)
     reused: int = 0
     outdated: int = 0  # of the reused: made by an earlier method
+    without_subject: list[str] = field(default_factory=list)  # reused folders
     reused_partial: list[Row] = field(default_factory=list)
     known_failures: list[Row] = field(default_factory=list)
     unlisted: dict[str, Row | None] = field(default_factory=dict)  # folders that the manifest is wrong about
@@ -42,6 +43,12 @@ class Plan:
     @cached_property
     def needs_backbone(self) -> bool:
         return any(self.needs_analysis(job.video) for job in self.jobs)
+
+    def lacks_views(self, video: FoundVideo) -> bool:
+        setup = self.setup
+        return setup.options.needs_views and setup.lacks_views(
+            setup.store.known_content(video.file, video.stamp)
+        )
 
     def needs_analysis(self, video: FoundVideo) -> bool:
         """True also for a renamed file, which is known only once it is read."""
@@ -125,6 +132,7 @@ def _is_settled(plan: Plan, job: Job, record: Record, retry_failed: bool) -> boo
         plan.edited += [f"{job.folder}/{name}" for name in edited]
         plan.copied += [job.path] * (edited != touched)
         plan.reused += 1
+        plan.without_subject += [job.folder] * (record.row.subject_seconds == 0)
         plan.outdated += record.method < METHOD
         plan.reused_partial += [record.row] * (record.row.status == "partial")
         return True

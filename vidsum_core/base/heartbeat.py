@@ -15,12 +15,23 @@ class Watcher(Protocol):
 
 
 _watchers: list[Watcher] = []
+_step = [0.0, 1.0]  # the shares of the analysis that are done before and after the present step
 
 
 def beat(analysed: float | None = None, encoded: float | None = None) -> None:
     """Where it is known, with the share of the video that is analysed, or of the summary that is encoded."""
     for watcher in _watchers:
-        watcher.beat(analysed, encoded)
+        watcher.beat(analysed and _step[0] + analysed * (_step[1] - _step[0]), encoded)
+
+
+@contextmanager
+def step_of_analysis(low: float, high: float) -> Iterator[None]:
+    """The work within counts from 0 to 1, and is this stretch of the video's analysis."""
+    _step[:] = low, high
+    try:
+        yield
+    finally:
+        _step[:] = 0.0, 1.0
 
 
 def pause() -> None:

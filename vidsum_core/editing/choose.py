@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vidsum_core.analysis.sentences import sentences_of
 from vidsum_core.analysis.shots import shot_start_seconds
 from vidsum_core.analysis.tracks import Tracks
 from vidsum_core.base.budget import Budget
@@ -25,14 +24,19 @@ def choose(tracks: Tracks, scores: Scores, options: SummaryOptions, marks: Marks
 
 
 def timeline_of(tracks: Tracks, budget_seconds: float, copied: bool = False) -> Timeline:
-    sentences = sentences_of(tracks.phrases, budget_seconds - 3 * BREATH_SECONDS)
+    sentences = tracks.sentences(budget_seconds - 3 * BREATH_SECONDS)
     return Timeline.of_analysis(tracks.analysis, tracks.shot_starts, tracks.happenings, sentences, copied)
 
 
 def footage_of(tracks: Tracks) -> Footage:
     analysis = tracks.analysis
     return Footage(
-        tracks.source, analysis.info, analysis.duration_seconds, analysis.frames, tracks.entry.sound_tracks
+        tracks.source,
+        analysis.info,
+        analysis.duration_seconds,
+        analysis.frames,
+        tracks.entry.sound_tracks,
+        tracks.captions,
     )
 
 
@@ -49,7 +53,10 @@ def summary_of(
         budget_seconds=round(_budget_seconds(tracks, options), 6),
         model=model,
         feature_space=tracks.entry.space,
-        settings=options.model_dump(include={"budget", "lossless", "sound_tracks"}),
+        settings=options.model_dump(
+            include={"budget", "lossless", "sound_tracks"}
+            | options.meaning_settings.keys() & {"about", "transcribe"}
+        ),
         segments=[Span.model_validate(part, from_attributes=True) for part in edit.parts],
         shots=_shots(tracks, scores),
         active_seconds=round(lengths(tracks.happenings.active).sum(), 3),

@@ -10,6 +10,7 @@ from vidsum_core.editing.summary import Span
 from vidsum_core.media.header import Header, read_header
 from vidsum_core.media.info import FrameTable, VideoInfo
 from vidsum_core.media.source import SourceFile
+from vidsum_core.media.subtitles import Subtitles
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Footage:
     duration_seconds: float
     frames: FrameTable
     sound_tracks: str = "auto"  # which to hear, as the setting names them
+    captions: Subtitles | None = None  # from a transcript
 
     @cached_property
     def header(self) -> Header:

@@ -40,6 +40,7 @@ class Summary(BaseModel, frozen=True):
     # None where the release that made the summary did not measure it.
     active_seconds: float | None = None  # in which something moves, or a slide is shown
     speech_seconds: float | None = None
+    subject_seconds: float | None = None  # that show or name the subject, if one was asked for
     events: list[Span] = []  # what happens in front of a fixed camera
     marks: list[Mark] = []  # the user's, as they stood when the parts were chosen
 

@@ -19,6 +19,7 @@ from vidsum_core.evaluation.score_files import read_scores
 from vidsum_core.models.card import read_card
 from vidsum_core.models.settings import KINDS
 from vidsum_core.scoring.choice import Registry, find_model, meaning_of
+from vidsum_core.settings import IMAGE_TEXT_SCORER
 from vidsum_core.training.options import TrainingOptions
 
 Tests = Sequence[Sequence[DatasetVideo]]
@@ -44,6 +45,10 @@ def evaluate(
     else:
         tests = plan_tests(options, datasets)
         found = find_model(options.model, registry)
+        if found.label == IMAGE_TEXT_SCORER:
+            raise VidsumError(
+                f"{found.label} needs a video's pictures, which a data set lacks: evaluate salience"
+            )
         if found.folder:
             notes += _check_trained(found.folder, tests)
         scorer = found.load(options.device)

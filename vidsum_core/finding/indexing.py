@@ -50,7 +50,7 @@ def picture_index(
     total_seconds, done_seconds = sum(video.duration_seconds for video in lacking) or 1, 0.0
     if lacking:
         on_progress(0)
-        model.picture_tower()  # a model that cannot be had is no video's fault
+        model.picture_tower(options.device)  # a model that cannot be had is no video's fault
     for video in lacking:
 
         def on_share(share: float, before: float = done_seconds, own: float = video.duration_seconds) -> None:
@@ -59,7 +59,7 @@ def picture_index(
         with _or_left_out(video):
             entry = entries[video]
             analysis = read_analysis(entry.features_path) or video.analysed(entry, options).analysis
-            views_of(video.file, entry, analysis, model, ThreadBudget(), on_share)
+            views_of(video.file, entry, analysis, model, options.device, ThreadBudget(), on_share)
         done_seconds += video.duration_seconds
     entries = {video: entry for video, entry in entries.items() if entry.track_path(track).exists()}
 

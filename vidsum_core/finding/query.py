@@ -16,7 +16,7 @@ from vidsum_core.finding.indexing import OnProgress, picture_index, update_speec
 from vidsum_core.finding.moment import Moment
 from vidsum_core.finding.speech import SpeechIndex
 from vidsum_core.finding.videos import Video, videos_in
-from vidsum_core.scoring.subject import LEAST_LOGIT, shown_score
+from vidsum_core.scoring.subject import LEAST_LOGIT, shown_score, subject_vector
 from vidsum_core.settings import SEARCH_LIMIT, SearchOptions
 from vidsum_core.store.store import Store
 
@@ -79,13 +79,13 @@ def _said(indexes: Path, videos: Sequence[Video], options: SearchOptions) -> lis
 def _shown(
     indexes: Path, videos: Sequence[Video], options: SearchOptions, on_progress: OnProgress
 ) -> Iterator[Moment]:
-    model = image_text_model(options.image_text_model, options.device)
+    model = image_text_model(options.image_text_model)
     # The query comes first, so that a mistake in it is told before hours of indexing.
     if options.like:
-        query = model.picture_vectors([example_picture(options.like)], ThreadBudget())[0]
+        query = model.picture_vectors([example_picture(options.like)], options.device, ThreadBudget())[0]
         least, margin = _LEAST_LIKENESS, _MARGIN_COSINE
     else:
-        query, least = model.text_vector(options.text or ""), model.cosine(LEAST_LOGIT)
+        query, least = subject_vector(model, options.text or ""), model.cosine(LEAST_LOGIT)
         margin = model.cosine(LEAST_LOGIT + _MARGIN_LOGITS) - least
     by_content = {video.content: video for video in videos}
     for run in picture_index(indexes, videos, options, model, on_progress).best_runs(query, least, margin):

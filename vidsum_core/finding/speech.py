@@ -10,6 +10,7 @@ from typing import Self
 
 from vidsum_core.analysis.terms import telling_terms, terms_of
 from vidsum_core.analysis.words import Words
+from vidsum_core.scoring.subject import LEAST_SHARE
 
 _NAME = "speech-1.sqlite"  # with the format's version
 _SCHEMA = """
@@ -20,7 +21,6 @@ CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(terms, folder UNINDEXED, 
 _WORDS_AHEAD = 12
 _MOST_TERMS = 64
 _CANDIDATES_A_HIT = 20
-_LEAST_SHARE = 0.6  # of the query's telling terms, so two of two, or two of three
 _SCATTERED_SCORE = 0.85  # for all of them, where the phrase itself scores 1
 
 
@@ -113,7 +113,7 @@ def _saying(folder: str, passage: str, phrase: list[str], telling: list[str]) ->
     matches, score = [match for match in [first_of(phrase)] if match], 1.0
     if not matches:
         matches = [match for term in telling if (match := first_of(term.split()))]
-        if not matches or len(matches) < _LEAST_SHARE * len(telling):
+        if not matches or len(matches) < LEAST_SHARE * len(telling):
             return None
         score = _SCATTERED_SCORE * (len(matches) / len(telling)) ** 2
     first, last = min(matches)[0], max(count - 1, max(matches)[1])

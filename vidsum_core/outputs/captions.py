@@ -21,7 +21,10 @@ _NO_STYLES = b"[Script Info]\nScriptType: v4.00+\n"
 
 def retimed_subtitles(edit: Edit) -> list[Subtitles]:
     """Tracks of different sources are joined if they have the same language and title."""
-    read = {footage: subtitles_of(footage.file) for footage in {part.footage for part in edit.parts}}
+    read = {
+        footage: subtitles_of(footage.file) + ([footage.captions] if footage.captions else [])
+        for footage in {part.footage for part in edit.parts}
+    }
     joined: dict[tuple[str, str, int], list[Cue]] = defaultdict(list)
     for part, join_seconds in zip(edit.parts, edit.joins_seconds, strict=False):
         shift, alike = join_seconds - part.start_seconds, Counter[tuple[str, str]]()

@@ -120,6 +120,7 @@ def _rendered(record: Record) -> list[str]:
 def _extras(footage: Footage) -> list[str]:
     """What else shapes the video. Most have nothing, and so keep the key that the first release gave them."""
     subtitles = [label + file.content_hash() for file, label in subtitle_files(footage.file)]
+    subtitles += [key_of(footage.captions)] if footage.captions else []
     return [footage.sound_tracks] * (footage.sound_tracks != "auto") + subtitles
 
 

@@ -33,6 +33,7 @@ class Row(BaseModel, frozen=True):
     active_seconds: float | None = None  # None: not measured
     speech_seconds: float | None = None
     recorded_at: str | None = None
+    subject_seconds: float | None = None  # None: no subject was asked for
     content: str | None = None  # the hash of the source
     duplicate_of: str | None = None  # the path of another source with the same content
     source_gone: bool = False  # its path holds nothing now, or other footage
@@ -50,6 +51,7 @@ class Record(Ledger):
     stamp: Stamp | None = None
     content: str | None = None
     size_bytes: int | None = None  # of that content
+    sidecars_key: str | None = None  # of the subtitle files beside it. None: the release did not look
     is_replaced: bool = False  # the source's path holds other footage now
     render_key: str | None = None  # what shaped the video and keyframe files
     report_key: str | None = None  # what shaped the exports

@@ -15,6 +15,8 @@ _MOST_PROBED = 60
 _ANALYSIS_SECONDS_A_PIXEL = 1.1e-9
 _ANALYSIS_SECONDS_A_SAMPLE = 0.006
 _RENDER_SECONDS_A_PIXEL = 6e-9
+_VIEWS_SECONDS_A_SECOND = 0.02
+_TRANSCRIPT_SECONDS_A_SECOND = 0.5  # if all of it is speech
 _SECONDS_A_VIDEO = 0.15
 _START_SECONDS = 8
 _STORE_BYTES_A_SAMPLE = 5000
@@ -45,6 +47,8 @@ def estimate(plan: Plan, workers: int | None) -> Estimate:
         guess.video_seconds += seconds
         guess.out_bytes += _PAGE_BYTES + share * size * (1 if options.lossless else 1.7)
         cpu_seconds += _SECONDS_A_VIDEO + (not options.lossless) * share * pixels * _RENDER_SECONDS_A_PIXEL
+        cpu_seconds += seconds * _VIEWS_SECONDS_A_SECOND * plan.lacks_views(job.video)
+        cpu_seconds += seconds * _TRANSCRIPT_SECONDS_A_SECOND * options.transcribe
         if plan.needs_analysis(job.video):
             guess.to_analyse += 1
             guess.store_bytes += seconds * rate * _STORE_BYTES_A_SAMPLE

@@ -19,6 +19,7 @@ from vidsum_core.pipeline import summarize_video
 from vidsum_core.runner.local import this_process
 from vidsum_core.runner.run import Run
 from vidsum_core.runner.work import TimedStages
+from vidsum_core.scoring.choice import nowhere_note
 from vidsum_core.settings import ArchiveOptions, SummaryOptions
 
 
@@ -37,7 +38,7 @@ def summarize(
     Anything that the caller can put right raises `VidsumError`.
     """
     options = SummaryOptions.checked(
-        budget=budget, marks=marks, **{k: str(v) if k == "model" else v for k, v in settings.items()}
+        budget=budget, marks=marks, **{k: str(v) if k.endswith("model") else v for k, v in settings.items()}
     )
     video = _one_video(path)
     if out is None:
@@ -47,6 +48,8 @@ def summarize(
         summary = summarize_video(Job(video, setup), TimedStages())
         if summary.is_over_budget:
             warnings.warn("the kept ranges exceed the budget, so only they are shown", stacklevel=2)
+        if summary.subject_seconds == 0:
+            warnings.warn(nowhere_note(options), stacklevel=2)
         return summary
     folder = Path(out).expanduser().resolve()
     run = Run(

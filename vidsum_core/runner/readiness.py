@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from vidsum_core.analysis.downloads import named_speech_model
 from vidsum_core.archive.plan import Plan
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.job import Setup
@@ -18,15 +19,29 @@ class Readiness:
     setup: Setup
     needs_backbone: bool
     some_sources: Sequence[SourceFile]
+    lacks_views: bool = False
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        return cls(plan.setup, plan.needs_backbone, [job.video.file for job in plan.jobs[:_SOURCES_TRIED]])
+        sources = [job.video.file for job in plan.jobs[:_SOURCES_TRIED]]
+        return cls(
+            plan.setup, plan.needs_backbone, sources, any(plan.lacks_views(job.video) for job in plan.jobs)
+        )
 
     def load_models(self, gpu_slot: int = 0) -> list[str]:
         """Weights that cannot be had stop the run here, instead of failing every video. Returns notes for the user."""
         options = self.setup.options
         load_scorer(self.setup.model)
+        if options.transcribe:
+            named_speech_model(options.speech_model).folder()
+        if options.needs_views:
+            from vidsum_core.analysis.image_text import image_text_model
+
+            model = image_text_model(options.image_text_model)
+            if self.lacks_views:
+                model.picture_tower(options.device, gpu_slot)
+            if self.setup.model.image_text_model:
+                model.text_vector("")
         if not self.needs_backbone:
             return []
         from vidsum_core.analysis.backbone import load_backbone

@@ -23,6 +23,7 @@ from vidsum_core.outputs.stored_marks import add_marks
 from vidsum_core.runner.backlog import Backlog, weight
 from vidsum_core.runner.faults import explain, failure
 from vidsum_core.runner.guard import Guard
+from vidsum_core.scoring.choice import nowhere_note
 from vidsum_core.settings import STALL_SECONDS
 
 _MOST_THREADS = 16
@@ -56,6 +57,7 @@ class Tally:
     lost_sound: list[str] = field(default_factory=list)  # by folder
     over_budget: list[str] = field(default_factory=list)  # by folder
     not_tried: int = 0
+    without_subject: list[str] = field(default_factory=list)  # by folder
     video_seconds: float = 0
     summary_seconds: float = 0
 
@@ -74,6 +76,7 @@ class Run:
             failed=list(plan.known_failures),
             partial=list(plan.reused_partial),
             not_tried=len(plan.jobs),
+            without_subject=list(plan.without_subject),
         )
         self.on_progress: list[Callable[[float], None]] = []  # told the share of the work that is done
         self.on_outcome: list[Callable[[Outcome], None]] = []
@@ -112,8 +115,17 @@ class Run:
                 if names
             ],
             *[f"{kept}: --redo chooses again"] * (count > 0),
+            *self._subject_notes(),
             *dict.fromkeys(self.plan.notices),
         ]
+
+    def _subject_notes(self) -> list[str]:
+        lacking, options = self.tally.without_subject, self.plan.setup.options
+        if len(lacking) == self.tally.done + self.tally.reused > 0:
+            return [nowhere_note(options)]
+        videos = counted(len(lacking), "video")
+        note = f"{options.about!r} was not found in {videos}, summarized as usual: {some_of(lacking)}"
+        return [note] * bool(lacking)
 
     def work(self, start_workers: Callable[[Plan], AbstractContextManager[Workers]]) -> Tally:
         """Workers are started only if there is work. The manifest is written however the run ends."""
@@ -245,6 +257,7 @@ class Run:
             tally.done += 1
             tally.video_seconds += row.duration_seconds or 0
             tally.summary_seconds += row.summary_seconds or 0
+        tally.without_subject += [row.folder] * (row.subject_seconds == 0)
         tally.partial += [row] * (row.status == "partial")
         if outcome.stops_run:
             self._backlog.clear()

@@ -12,6 +12,7 @@ from vidsum_core.base.heartbeat import locked
 from vidsum_core.editing.marks import Marks
 from vidsum_core.editing.summary import Summary
 from vidsum_core.job import METHOD, Job, Outcome
+from vidsum_core.media.sidecars import sidecars_key
 from vidsum_core.media.source import Stamp
 from vidsum_core.outputs.ledger import SET_ASIDE
 from vidsum_core.outputs.record import LOCK_NAME, SUMMARY_NAME, Record, Row, sweep
@@ -65,6 +66,7 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
         return Outcome(
             record.row, reused=record.run_id != job.setup.run_id, is_outdated=record.method < METHOD
         )
+    sidecars = sidecars_key(job.video.file)
     summary = summarize_video(replace(job, earlier=_earlier_summary(job, record, stamp)), stages)
     record = job.record()
     record.stamp, record.settings_key, record.run_id = stamp, job.setup.settings_key, job.setup.run_id
@@ -74,6 +76,7 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
         | {"path": summary.source, "folder": job.folder, "error": summary.problem}
         | {"summary_seconds": round(summary.summary_seconds, 6), **stages.seconds}
     )
+    record.sidecars_key = sidecars
     record.write(job.path)
     return Outcome(
         record.row,

@@ -13,12 +13,12 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.card import read_card
 from vidsum_core.models.settings import KINDS
 from vidsum_core.scoring.salience import Salience
-from vidsum_core.settings import FeatureOptions
+from vidsum_core.settings import IMAGE_TEXT_SCORER, FeatureOptions, SummaryOptions
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.store.tracks import SALIENCE, Track
 
-MODEL_WORDS = ("salience", *KINDS)
+MODEL_WORDS = ("salience", IMAGE_TEXT_SCORER, *KINDS)
 
 
 class Scorer(Protocol):
@@ -44,6 +44,8 @@ class FoundModel:
 class ModelChoice(FoundModel):
     scores: Track  # under which the store keeps its scores
     space: FeatureSpace  # of the features to extract
+    about: str | None = None
+    image_text_model: str | None = None  # None if the scores use no pictures' meaning
 
 
 # Looks up a models:/ URI. Given None, it finds the champion, if there is one.
@@ -52,7 +54,7 @@ Registry = Callable[[str | None], FoundModel | None]
 
 def meaning_of(model: str) -> Literal["salience", "untrained", "registry", "folder"]:
     if model.lower() in MODEL_WORDS:
-        return "salience" if model.lower() == "salience" else "untrained"
+        return "untrained" if model.lower() in KINDS else "salience"  # the image-text scorer builds on it
     return "registry" if model.startswith("models:") else "folder"
 
 
@@ -63,7 +65,7 @@ def find_model(model: str | None, registry: Registry | None = None) -> FoundMode
             raise VidsumError(f"{model} is in a registry: use the command or a flow, or pass a model folder")
         return (registry(model) if registry else None) or find_model("salience")
     if meaning_of(model) == "salience":
-        return FoundModel("salience", None)
+        return FoundModel(model.lower(), None)
     folder = Path(model).expanduser().absolute()
     if folder.is_dir():
         return FoundModel(str(folder), folder)
@@ -99,3 +101,8 @@ def choose_model(found: FoundModel, options: FeatureOptions) -> ModelChoice:
 def load_scorer(choice: ModelChoice) -> Scorer:
     """On the CPU: scoring is a sliver of the work, and the GPU is the backbone's."""
     return choice.load()
+
+
+def nowhere_note(options: SummaryOptions) -> str:
+    remedy = "try other words" + ", or --transcribe to hear what is said" * (not options.transcribe)
+    return f"{options.about!r} appears nowhere, so the parts were chosen without it: {remedy}"

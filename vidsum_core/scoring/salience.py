@@ -55,8 +55,7 @@ class Salience:
             else np.einsum("ij,j->i", features.directions, direction),
         }
         return {
-            name: _smoothed(standardised(cue, 1e-3, durations), times, durations)
-            for name, cue in cues.items()
+            name: smoothed(standardised(cue, 1e-3, durations), times, durations) for name, cue in cues.items()
         }
 
     def _rarity(self, features: Features, durations: Floats) -> Floats:
@@ -79,7 +78,7 @@ def _portrait_direction(backbone: str, weights: str) -> NDArray[np.float32] | No
     return np.load(known[backbone]).astype(np.float32) if backbone in known else None
 
 
-def _smoothed(values: Floats, times: Floats, durations: Floats) -> Floats:
+def smoothed(values: Floats, times: Floats, durations: Floats) -> Floats:
     """Under a Gaussian in time, however the samples are spaced."""
     sums, weights = values * durations, durations.copy()
     for lag in range(1, len(values)):

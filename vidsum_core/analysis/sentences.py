@@ -26,6 +26,7 @@ _LONGEST_SECONDS = 45.0
 # A text's times may be this far off. A pause that lies a second further off must be this much longer to win.
 _ROUGH_SECONDS, _PAUSE_A_SECOND_OFF = 1.5, 0.4
 _HEARD_SHARE = 0.3
+_HALF_GAP_SECONDS = 0.17  # where the text alone parts two sentences, a frame to cut at must lie between them
 _LONGEST_BREATH_SECONDS = 15.0  # speech with no pause for longer has music or other voices behind it
 
 
@@ -84,14 +85,14 @@ def sentences_of(phrases: Ranges, budget_seconds: float, written: Ranges = NO_RA
 
 def _with_unheard(phrases: Ranges, written: Ranges) -> Ranges:
     """The text is taken on trust where the sound shows no speech, or shows no pause for long."""
-    inner = widened(written, -_SHORTEST_PAUSE_SECONDS, -_SHORTEST_PAUSE_SECONDS)
+    inner = widened(written, -_HALF_GAP_SECONDS, -_HALF_GAP_SECONDS)
     heard = np.cumsum(np.column_stack([np.zeros(len(phrases)), lengths(phrases)]))
     heard_seconds = lengths(np.interp(inner, phrases.ravel(), heard)) if len(phrases) else 0
     phrases = merged(np.concatenate([phrases, inner[heard_seconds < _HEARD_SHARE * lengths(inner)]]))
     ends = (written[:-1, 1] + written[1:, 0]) / 2
     unbroken = phrases[lengths(phrases) > _LONGEST_BREATH_SECONDS]
     cuts = ends[covered(widened(unbroken, -_ROUGH_SECONDS, -_ROUGH_SECONDS), ends)]
-    gaps = merged(np.add.outer(cuts, (-_SHORTEST_PAUSE_SECONDS, _SHORTEST_PAUSE_SECONDS)))
+    gaps = merged(np.add.outer(cuts, (-_HALF_GAP_SECONDS, _HALF_GAP_SECONDS)))
     return np.sort(np.concatenate([phrases.ravel(), gaps.ravel()])).reshape(-1, 2)
 
 

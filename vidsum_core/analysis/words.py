@@ -137,7 +137,7 @@ def _said(cues: Sequence[Cue]) -> Iterator[Cue]:
         lines = [" ".join(line.split()) for line in text.splitlines() if any(map(str.isalnum, line))]
         is_rolling = cue.start_seconds <= until + 0.05 and lines[:1] == shown[-1:]
         is_rolling &= len(lines) > 1 or cue.end_seconds - cue.start_seconds < 0.1
-        if new := lines[is_rolling:]:
+        if new := lines[1:] if is_rolling else lines:
             text = " ".join(new)
             yield Cue(
                 cue.start_seconds, cue.end_seconds, text if re.match(f"[{UNSPACED}]", text) else f" {text}"

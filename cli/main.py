@@ -10,6 +10,7 @@ from vidsum_core.base.errors import VidsumError
 COMMANDS = {
     "summarize": "Summarize videos, or folders of them.",
     "search": "Find moments by what they show or say, or by example.",
+    "open": "Watch, edit and search the results in the browser.",
     "store": "Show the size of the feature store, or prune it.",
     "dataset": "Import public annotations, or build a data set from your own labels.",
     "train": "Train a model and register it.",

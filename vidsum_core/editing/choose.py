@@ -18,7 +18,7 @@ Scores = NDArray[np.float32]
 
 
 def choose(tracks: Tracks, scores: Scores, options: SummaryOptions, marks: Marks = NO_MARKS) -> Edit:
-    budget_seconds = _budget_seconds(tracks, options)
+    budget_seconds = _budget_seconds(tracks, options, marks)
     timeline = timeline_of(tracks, budget_seconds, options.lossless)
     return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds, marks))
 
@@ -50,7 +50,7 @@ def summary_of(
         problem=analysis.problem,
         duration_seconds=analysis.duration_seconds,
         recorded_at=edit.parts[0].footage.header.recorded_at,
-        budget_seconds=round(_budget_seconds(tracks, options), 6),
+        budget_seconds=round(_budget_seconds(tracks, options, marks), 6),
         model=model,
         feature_space=tracks.entry.space,
         settings=options.model_dump(
@@ -63,11 +63,12 @@ def summary_of(
         speech_seconds=round(lengths(tracks.phrases).sum(), 3),
         events=_events(tracks, scores),
         marks=list(marks.ranges),
+        own_budget=marks.budget,
     )
 
 
-def _budget_seconds(tracks: Tracks, options: SummaryOptions) -> float:
-    return Budget.parse(options.budget).seconds_of(tracks.analysis.duration_seconds)
+def _budget_seconds(tracks: Tracks, options: SummaryOptions, marks: Marks) -> float:
+    return Budget.parse(marks.budget or options.budget).seconds_of(tracks.analysis.duration_seconds)
 
 
 def _shots(tracks: Tracks, scores: Scores) -> list[Span]:

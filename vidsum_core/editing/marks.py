@@ -24,6 +24,7 @@ class Marks:
     """In time order, with no overlap. A change gives a new value."""
 
     ranges: tuple[Mark, ...] = ()
+    budget: str | None = None  # of this video's summary, in place of the run's
 
     def marked(self, start_seconds: float, end_seconds: float, verdict: Verdict | None) -> "Marks":
         """The new mark overrides whatever it overlaps. With no verdict, the range is cleared."""
@@ -43,7 +44,7 @@ class Marks:
                 mark.verdict,
             )
             joined.append(Mark(joined.pop().start_seconds, mark.end_seconds, mark.verdict) if joins else mark)
-        return Marks(tuple(joined))
+        return Marks(tuple(joined), self.budget)
 
     def keep(self, start_seconds: float, end_seconds: float) -> "Marks":
         return self.marked(start_seconds, end_seconds, "keep")
@@ -66,10 +67,10 @@ class Marks:
     @property
     def key(self) -> str | None:
         """Changes with the marks. None if there are none."""
-        return key_of(self.with_verdict("keep"), self.with_verdict("drop")) if self else None
+        return key_of(self.with_verdict("keep"), self.with_verdict("drop"), self.budget) if self else None
 
     def __bool__(self) -> bool:
-        return bool(self.ranges)
+        return bool(self.ranges or self.budget)
 
 
 NO_MARKS = Marks()

@@ -43,6 +43,7 @@ class Summary(BaseModel, frozen=True):
     subject_seconds: float | None = None  # that show or name the subject, if one was asked for
     events: list[Span] = []  # what happens in front of a fixed camera
     marks: list[Mark] = []  # the user's, as they stood when the parts were chosen
+    own_budget: str | None = None  # set in `vidsum open`, and used in place of the one in the settings
 
     @field_validator("format_version")
     @classmethod

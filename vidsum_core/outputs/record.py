@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
 from vidsum_core.base.atomic import UNFINISHED_PATTERN, write_atomically
 from vidsum_core.base.errors import check_format_version
@@ -56,6 +56,7 @@ class Record(Ledger):
     render_key: str | None = None  # what shaped the video and keyframe files
     report_key: str | None = None  # what shaped the exports
     settings_key: str | None = None  # set last, once everything for these settings is in place
+    options: dict[str, JsonValue] | None = None  # those settings, with which an edit is rendered too
     marks_key: str | None = None  # of the marks that the parts obey
     method: int = 1  # the `METHOD` that chose the parts
     run_id: str | None = None  # of the run that set it

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from vidsum_core.analysis.tracks import Tracks
+from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.media.container import open_video
-from vidsum_core.media.packets import Packets
+from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.media.pictures import PictureReader
 from vidsum_core.media.upright import PixelAspect, Upright, fitted
 from vidsum_core.media.viewer import STILL_SIDE
-from vidsum_core.store.stills import Still, jpeg_of, read_stills, still_times
+from vidsum_core.store.stills import Still, jpeg_of, nearest_still, read_stills, still_times
 
 # A still adds about 20 kB to the page. Past the first limit long parts get fewer, and past the second some get none.
 _PLENTY_OF_STILLS, _MOST_STILLS = 120, 400
@@ -31,6 +33,18 @@ def storyboard_stills(edit: Edit, tracks: Tracks) -> list[Still]:
     if missing := sorted(set(times) - {still.time_seconds for still in stills}):
         stills += decoded_stills(edit.parts[0].footage, missing, STILL_SIDE)
     return sorted(stills, key=lambda still: still.time_seconds)
+
+
+def still_within(footage: Footage, stills_path: Path, start_seconds: float, end_seconds: float) -> Still:
+    """The stored one that is nearest to the middle. Where none lies within, the first frame is decoded."""
+    still = nearest_still(stills_path, (start_seconds + end_seconds) / 2)
+    if still and start_seconds <= still.time_seconds < end_seconds:
+        return still
+    times = footage.frames.times_seconds
+    shown = float(times[max(int(times.searchsorted(start_seconds + SAME_TIME_SECONDS)) - 1, 0)])
+    for decoded in decoded_stills(footage, [shown], STILL_SIDE):
+        return Still(start_seconds, decoded.jpeg)
+    raise UnreadableVideoError(f"the frame at {start_seconds:.2f} s cannot be decoded")
 
 
 def still_seconds(edit: Edit, tracks: Tracks, most_a_part: float = math.inf) -> list[float]:

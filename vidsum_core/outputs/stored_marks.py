@@ -25,7 +25,10 @@ def read_marks(out: Path, content: str) -> Marks:
     try:
         fields = json.loads(path.read_bytes())
         check_format_version(fields["format_version"], FORMAT_VERSION, path)
-        return NO_MARKS.overridden_by(Marks(TypeAdapter(tuple[Mark, ...]).validate_python(fields["marks"])))
+        budget = TypeAdapter(str | None).validate_python(fields.get("budget"))
+        return Marks(budget=budget).overridden_by(
+            Marks(TypeAdapter(tuple[Mark, ...]).validate_python(fields["marks"]))
+        )
     except (FileNotFoundError, NotADirectoryError):
         return NO_MARKS
     except (ValueError, KeyError, TypeError):
@@ -42,7 +45,7 @@ def change_marks(out: Path, content: str, change: Callable[[Marks], Marks]) -> M
             path.unlink(missing_ok=True)
         elif marks != before:
             fields = {"format_version": FORMAT_VERSION, "marks": list(map(asdict, marks.ranges))}
-            write_atomically(path, json.dumps(fields, indent=1))
+            write_atomically(path, json.dumps(fields | {"budget": marks.budget}, indent=1))
     return marks
 
 

@@ -70,7 +70,9 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
     summary = summarize_video(replace(job, earlier=_earlier_summary(job, record, stamp)), stages)
     record = job.record()
     record.stamp, record.settings_key, record.run_id = stamp, job.setup.settings_key, job.setup.run_id
-    record.marks_key = Marks(tuple(summary.marks)).key
+    record.marks_key = Marks(tuple(summary.marks), summary.own_budget).key
+    lasting = job.setup.options.model_dump(mode="json", exclude={"marks", "redo"}, exclude_defaults=True)
+    record.options = lasting | {"model": summary.model}
     record.row = Row.model_validate(
         summary.model_dump(include=set(Row.model_fields))
         | {"path": summary.source, "folder": job.folder, "error": summary.problem}

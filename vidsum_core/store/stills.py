@@ -85,6 +85,11 @@ def read_stills(path: Path, times_seconds: list[float]) -> list[Still]:
     return stills
 
 
+def nearest_still(path: Path, seconds: float) -> Still | None:
+    nearest = sorted(still_times(path), key=lambda time: abs(time - seconds))[:1]
+    return next(iter(read_stills(path, nearest)), None)
+
+
 def jpeg_of(frame: av.VideoFrame, quality: int) -> bytes:
     buffer = io.BytesIO()
     frame.to_image(threads=1).save(buffer, "JPEG", quality=quality)

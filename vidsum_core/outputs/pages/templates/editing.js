@@ -84,7 +84,7 @@ function pickToHere() {
 function showState(next) {
   const changed = (key) => JSON.stringify(next[key]) !== JSON.stringify(state[key]);
   const [hasNewParts, hasNewBudget] = [changed("parts") || changed("videoFile"), changed("budget")];
-  if (changed("files") && state.files) showFiles();
+  if (changed("isRendered") && next.isRendered && state.parts) showFiles();
   state = next;
   timeline.marks = state.marks;
   if (hasNewParts) {
@@ -148,11 +148,13 @@ function withEdgeAt(span, side, seconds) {
   return [span[0], clamp(seconds, span[0] + SHORTEST_PART_SECONDS, end)];
 }
 
-// The playhead stays inside, so that the grips stay with this part.
+const showEdge = (span, side) => player.seek(side ? span[1] - 2 * INTO_FRAME_SECONDS : span[0]);
+
+// The playhead stays inside, so that the grips stay with this part. The server moves an edge to a frame's.
 function moveEdge(span, side, moved) {
-  if (range) pick(moved);
-  else if (moved[side] !== span[side]) reshape(span, moved);
-  player.seek(side ? moved[1] - 2 * INTO_FRAME_SECONDS : moved[0]);
+  if (range) return pick(moved);
+  if (moved[side] !== span[side]) reshape(span, moved);
+  queue.then(() => showEdge(spansWithin(player.parts, ...moved).at(-side) ?? moved, side));
 }
 
 [...$("grips").children].forEach((grip, side) => {
@@ -161,7 +163,7 @@ function moveEdge(span, side, moved) {
     player.pause();
     timeline.drag(down, (event) => {
       dragged = withEdgeAt(span, side, span[side] + timeline.pointedAt(event, Infinity) - from);
-      player.seek(side ? dragged[1] - 2 * INTO_FRAME_SECONDS : dragged[0]);
+      showEdge(dragged, side);
     }, (isCancelled) => {
       if (!isCancelled && dragged !== span) moveEdge(span, side, dragged);
       queue.then(() => {

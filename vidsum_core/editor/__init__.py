@@ -1,0 +1,1 @@
+"""`vidsum open`: the pages of an output folder, served for editing."""

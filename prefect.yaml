@@ -11,6 +11,11 @@ deployments:
   work_pool:
     name: vidsum
 - name: default
+  entrypoint: vidsum.flows.summarize.make_reel
+  schedules: null
+  work_pool:
+    name: vidsum
+- name: default
   entrypoint: vidsum.flows.summarize.extract_features
   schedules: null
   work_pool:

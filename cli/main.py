@@ -9,6 +9,7 @@ from vidsum_core.base.errors import VidsumError
 
 COMMANDS = {
     "summarize": "Summarize videos, or folders of them.",
+    "reel": "Make one short film from many videos.",
     "search": "Find moments by what they show or say, or by example.",
     "open": "Watch, edit and search the results in the browser.",
     "store": "Show the size of the feature store, or prune it.",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vidsum.cli.arguments import add_options, read_options
 from vidsum.cli.interrupts import stopping_on_interrupt
-from vidsum_core.settings import ArchiveOptions
+from vidsum_core.settings import ArchiveOptions, OutOptions
 
 if TYPE_CHECKING:
     from vidsum_core.runner.run import Run
@@ -32,12 +32,12 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.dry_run:
         print_estimate(work, options.workers)
         return 0
-    _work_through(work, options)
+    work_through(work, options)
     print_tally(work, time.monotonic() - started)
     return 1 if work.tally.failed or work.tally.not_tried else 0
 
 
-def _work_through(work: "Run", options: ArchiveOptions) -> None:
+def work_through(work: "Run", options: OutOptions) -> None:
     from vidsum.cli.progress import showing_progress
     from vidsum.deployments.prefect_api import known_api_url
     from vidsum_core.runner.local import child_processes
@@ -51,7 +51,7 @@ def _work_through(work: "Run", options: ArchiveOptions) -> None:
             _through_prefect(work, options)
 
 
-def _through_prefect(work: "Run", options: ArchiveOptions) -> None:
+def _through_prefect(work: "Run", options: OutOptions) -> None:
     from vidsum.cli.quiet import quiet_libraries
     from vidsum.deployments.prefect_api import prefect_api
     from vidsum.flows.warm_start import warm_workers

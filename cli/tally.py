@@ -1,7 +1,12 @@
 """What a run did, or would do, in a few lines."""
 
-from vidsum_core.base.text import counted, duration, printable, size
+from typing import TYPE_CHECKING
+
+from vidsum_core.base.text import counted, duration, length_clock, printable, size
 from vidsum_core.runner.run import Run
+
+if TYPE_CHECKING:
+    from vidsum_core.runner.reel import MadeReel, ReelRun
 
 _MOST_LINES = 20
 
@@ -19,6 +24,25 @@ def print_tally(run: Run, elapsed_seconds: float) -> None:
     _print_not_taken(run)
     assert plan.setup.out is not None
     print(f"Results: {plan.setup.out / 'index.html'}")
+
+
+def print_reel(run: "ReelRun", made: "MadeReel", elapsed_seconds: float) -> None:
+    reel, options = made.reel, run.options
+    print(
+        f"{counted(len(reel.clips), 'clip')} from {len({clip.source for clip in reel.clips}):,} of "
+        f"{counted(len(run.videos), 'video')}, {length_clock(reel.duration_seconds)} long "
+        f"at {reel.width}x{reel.height}. "
+        + ("Nothing had changed." if made.is_reused else f"It took {duration(elapsed_seconds)}.")
+    )
+    names, failed = {video.source: video.name for video in run.videos}, {row.path for row in run.tally.failed}
+    _print_list("Failed", [f"{names[row.path]}: {row.error}" for row in run.tally.failed])
+    _print_list(
+        "Left out",
+        [f"{names[source]}: {why}" for source, why in reel.left_out.items() if source not in failed],
+    )
+    _print_list("Notes", made.notes)
+    _print_not_taken(run)
+    print(f"Results: {options.out / options.name}.{'mp4' if options.video else 'json'}")
 
 
 def print_estimate(run: Run, workers: int | None) -> None:

@@ -12,6 +12,7 @@ _SUMMARIZE = "vidsum.flows.summarize.summarize_archive"
 _RETRAIN = "vidsum.flows.retrain.retrain"
 _ENTRYPOINTS = (
     _SUMMARIZE,
+    "vidsum.flows.summarize.make_reel",
     "vidsum.flows.summarize.extract_features",
     "vidsum.flows.train.train_model",
     "vidsum.flows.train.evaluate_model",

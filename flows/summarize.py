@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from prefect import flow
+from prefect import flow, get_run_logger
 from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
 from pydantic import Field
@@ -14,10 +14,13 @@ from vidsum.flows.run_view import RunView
 from vidsum.tasks.registry import look_up
 from vidsum.tasks.video import stage_task
 from vidsum_core.archive.plan import plan_archive, plan_extraction
+from vidsum_core.base.text import counted, duration
+from vidsum_core.editing.film import Reel
 from vidsum_core.job import Job, Outcome
+from vidsum_core.runner.reel import ReelRun
 from vidsum_core.runner.run import Run, Tally
 from vidsum_core.runner.work import work_on
-from vidsum_core.settings import ArchiveOptions, ExtractOptions, SourceOptions
+from vidsum_core.settings import ArchiveOptions, ExtractOptions, ReelOptions, SourceOptions
 
 
 class SummarizeParameters(ArchiveOptions, Deployable):
@@ -26,6 +29,10 @@ class SummarizeParameters(ArchiveOptions, Deployable):
         description=f"{ArchiveOptions.model_fields['model'].description} "
         "By default the champion if there is one, and else salience.",
     )
+
+
+class ReelParameters(ReelOptions, Deployable):
+    model: str | None = SummarizeParameters.model_fields["model"]  # type: ignore[assignment]
 
 
 class ExtractParameters(ExtractOptions, Deployable):
@@ -57,16 +64,39 @@ def extract_features(options: ExtractParameters) -> State[Tally]:
     return _work_through(Run(plan_extraction(options, options), options.stall_seconds), options)
 
 
-def summarize_planned(run: Run, parameters: dict[str, Any]) -> State[Tally]:
-    """`summarize-archive` for a run that the caller has planned, so as to start no server for nothing."""
-    here = _StaysHere(run)
+@flow(name="make-reel", validate_parameters=False)
+@refusing_plainly
+@parameters_from(ReelParameters, first=("source", "out", "budget", "name", "size"))
+def make_reel(options: ReelParameters) -> State[Reel]:
+    """Make one short film from all the videos under the sources. A file that cannot be read is left out."""
+    run = ReelRun(options, look_up)
+    _work_through(run, options)
+    made, film = run.finish(), options.out / f"{options.name}.mp4"
+    for note in made.notes:
+        get_run_logger().warning("%s", note)
+    message = f"{counted(len(made.reel.clips), 'clip')} in {duration(made.reel.duration_seconds)}: {film}"
+    return Completed(name="SomeFailed" if run.tally.failed else "Completed", message=message, data=made.reel)
 
-    @flow(name=summarize_archive.name, description=summarize_archive.description, validate_parameters=False)
-    @parameters_from(SummarizeParameters)
-    def planned(options: SummarizeParameters) -> State[Tally]:
+
+def summarize_planned(run: Run, parameters: dict[str, Any]) -> State[Tally]:
+    """The flow for a run that the caller has planned, so as to start no server for nothing.
+
+    That is `summarize-archive`, or `extract-features` for a run that only fills the store, as a reel's does.
+    """
+    here = _StaysHere(run)
+    like, kind = (
+        (summarize_archive, SummarizeParameters)
+        if run.plan.setup.out
+        else (extract_features, ExtractParameters)
+    )
+
+    @flow(name=like.name, description=like.description, validate_parameters=False)
+    @parameters_from(kind)
+    def planned(options: Any) -> State[Tally]:
         return _work_through(here.run, options)
 
-    state: State[Tally] = planned(**parameters, return_state=True)
+    taken = {name: value for name, value in parameters.items() if name in kind.model_fields}
+    state: State[Tally] = planned(**taken, return_state=True)
     return state
 
 

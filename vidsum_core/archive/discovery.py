@@ -14,6 +14,7 @@ from vidsum_core.base.urls import escaped, is_url, without_credentials
 from vidsum_core.media.source import FoundVideo, SourceFile, Stamp, remote_files
 from vidsum_core.outputs.ledger import SET_ASIDE
 from vidsum_core.outputs.record import RECORD_NAME, VIDEO_NAMES
+from vidsum_core.outputs.reel_record import REELS_FOLDER, is_reel_file, reel_names
 
 _EXTENSIONS = (
     "264 265 360 3g2 3gp 3gp2 3gpp asf avc avi dav dif divx dv dvr-ms evo f4v flv h264 h265 hevc insv ivf k3g m1v "
@@ -171,7 +172,12 @@ def _entries(folder: Path, result: Search) -> Iterator[os.DirEntry[str]]:
         result.notices += [_among_results(escaped(str(folder / name))) for name in strays]
         return iter(())
     own = (MANIFEST_NAME, PAGE_NAME) if MANIFEST_NAME in names else ()
-    return (entry for entry in entries if entry.name not in own or entry.is_dir())
+    reels = reel_names(folder) if REELS_FOLDER in names else []
+    return (
+        entry
+        for entry in entries
+        if not (entry.name in own or is_reel_file(entry.name, reels)) or entry.is_dir()
+    )
 
 
 def _is_stray(name: str) -> bool:

@@ -17,7 +17,7 @@ from vidsum_core.job import METHOD, Job, Setup
 from vidsum_core.media.source import FoundVideo
 from vidsum_core.outputs.record import ERROR_NAME, Record, Row, is_made_again, read_record
 from vidsum_core.scoring.choice import Registry
-from vidsum_core.settings import ArchiveOptions, FeatureOptions, SourceOptions
+from vidsum_core.settings import ArchiveOptions, FeatureOptions, OutOptions, ReelOptions, SourceOptions
 from vidsum_core.store.store import Entry
 
 
@@ -65,23 +65,39 @@ def plan_archive(options: ArchiveOptions, registry: Registry | None = None) -> P
     """The command, the flow and `vidsum_core.summarize` all start here."""
     setup = Setup.of(options, options.out, registry)
     plan = Plan(setup, notices=list(setup.notes))
-    if options.out.exists() and not options.out.is_dir():
-        raise VidsumError(f"{options.out} is a file: --out must name a folder")
-    found = _search(options, plan)
-    if options.marks:
-        is_a_selection = bool(options.include or options.exclude) or len(found.videos) == 1
-        setup.new_marks.update(read_marks_file(options.marks, found.videos, setup.store, is_a_selection))
-    _sort_out(plan, options, found)
+    _sort_out(plan, options, _videos_and_marks(options, plan))
     return plan
+
+
+def plan_reel(options: ReelOptions, registry: Registry | None = None) -> tuple[Plan, list[FoundVideo]]:
+    """The plan only fills the store. The videos are all that the reel is chosen from."""
+    setup = Setup.of(options, options.out, registry)
+    plan = Plan(replace(setup, out=None), notices=list(setup.notes))
+    videos = _videos_and_marks(options, plan).videos
+    return _with_analyses(plan, videos), videos
 
 
 def plan_extraction(options: FeatureOptions, sources: SourceOptions | Sequence[FoundVideo]) -> Plan:
     """For a run that only fills the store."""
     plan = Plan(Setup.of(FeatureOptions(**options.model_dump(include=set(FeatureOptions.model_fields)))))
     videos = _search(sources, plan).videos if isinstance(sources, SourceOptions) else sources
+    return _with_analyses(plan, videos)
+
+
+def _with_analyses(plan: Plan, videos: Sequence[FoundVideo]) -> Plan:
     plan.jobs = [Job(video, plan.setup) for video in videos if plan.needs_analysis(video)]
     plan.reused = len(videos) - len(plan.jobs)
     return plan
+
+
+def _videos_and_marks(options: OutOptions, plan: Plan) -> Search:
+    if options.out.exists() and not options.out.is_dir():
+        raise VidsumError(f"{options.out} is a file: --out must name a folder")
+    found, setup = _search(options, plan), plan.setup
+    if options.marks:
+        is_a_selection = bool(options.include or options.exclude) or len(found.videos) == 1
+        setup.new_marks.update(read_marks_file(options.marks, found.videos, setup.store, is_a_selection))
+    return found
 
 
 def _search(options: SourceOptions, plan: Plan) -> Search:

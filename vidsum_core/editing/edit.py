@@ -1,7 +1,8 @@
 """An edit: these parts of these sources, in this order. Every output is a function of one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 from typing import Self
@@ -44,8 +45,17 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Canvas:
+    width: int
+    height: int
+    frame_rate: Fraction
+
+
+@dataclass(frozen=True)
 class Edit:
     parts: tuple[Part, ...]
+    canvas: Canvas | None = None  # a reel's. A summary keeps its source's size, frame times and loudness
+    title: str | None = None
 
     def __post_init__(self) -> None:
         if not self.parts:
@@ -67,6 +77,14 @@ class Edit:
     @property
     def has_sound(self) -> bool:
         return any(part.footage.info.has_sound for part in self.parts)
+
+    @property
+    def shown_as(self) -> VideoInfo:
+        """The size and rate of the whole."""
+        first = self.parts[0].footage.info
+        return (
+            first.model_copy(update={**asdict(self.canvas), "start_timecode": None}) if self.canvas else first
+        )
 
     def passes(self) -> list[tuple[Footage, list[Part]]]:
         """The parts, grouped so that each group is one forward pass through one file."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 import av.filter
@@ -120,11 +120,7 @@ class Upright:
     def _filtered(self, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
         assert self._graph is not None
         self._graph.vpush(frame)
-        while True:
-            try:
-                converted = self._graph.vpull()
-            except (av.BlockingIOError, av.EOFError):
-                return
+        for converted in waiting_frames(self._graph):
             if self._tags:
                 converted.color_primaries, converted.color_trc = self._tags
             yield converted
@@ -169,14 +165,7 @@ class Upright:
         ]
         graph = av.filter.Graph()
         graph.threads = 1
-        source = graph.add(
-            "buffer",
-            video_size=f"{frame.width}x{frame.height}",
-            pix_fmt=frame.format.name,
-            time_base=str(frame.time_base or Fraction(1, 1_000_000)),
-            colorspace=str(frame.colorspace),
-            range=str(frame.color_range),
-        )
+        source = add_source(graph, frame)
         filters = (
             _plain_colours_filter(graph, frame) if step[0] == "lut3d" else graph.add(*step)
             for step in steps
@@ -184,6 +173,26 @@ class Upright:
         )
         graph.link_nodes(source, *filters).configure()
         return graph
+
+
+def add_source(graph: av.filter.Graph, frame: av.VideoFrame) -> FilterContext:
+    return graph.add(
+        "buffer",
+        video_size=f"{frame.width}x{frame.height}",
+        pix_fmt=frame.format.name,
+        time_base=str(frame.time_base or Fraction(1, 1_000_000)),
+        colorspace=str(frame.colorspace),
+        range=str(frame.color_range),
+    )
+
+
+def waiting_frames(graph: av.filter.Graph) -> Iterator[Any]:
+    """Pictures or sound, as the graph gives."""
+    while True:
+        try:
+            yield graph.pull()
+        except (av.BlockingIOError, av.EOFError):
+            return
 
 
 def _plain_colours_filter(graph: av.filter.Graph, frame: av.VideoFrame) -> FilterContext:

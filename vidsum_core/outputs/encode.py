@@ -17,16 +17,19 @@ from numpy.typing import NDArray
 
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.base.heartbeat import beat
-from vidsum_core.editing.edit import Edit, Part
+from vidsum_core.editing.edit import Edit, Footage, Part
+from vidsum_core.editing.film import chapters_of
 from vidsum_core.media.colour import BT709
 from vidsum_core.media.container import open_video
 from vidsum_core.media.listening import SILENCE, listening
-from vidsum_core.media.mixing import Samples
+from vidsum_core.media.mixing import Samples, limited
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.media.pictures import PictureReader
 from vidsum_core.media.sound import SAMPLE_RATE, silence
 from vidsum_core.media.upright import PixelAspect, Upright
+from vidsum_core.outputs.canvas import TimedFrame, at_steady_rate, frame_count, on_blurred_fill, size_on
 from vidsum_core.outputs.captions import subtitle_packets
+from vidsum_core.outputs.loudness import evening_gain
 from vidsum_core.outputs.sphere import add_to_sample_entry, sphere_boxes
 
 _TICKS_A_SECOND = 90_000
@@ -43,6 +46,7 @@ _MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 48, 64 << 20
 # With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
 _PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
 _720P_PIXELS = 1280 * 720
+_FILM_OPTIONS = {"preset": "veryfast", "crf": "21"}  # a reel is short, and made to be sent
 
 
 def open_output(edit: Edit, target: Path, format_name: str) -> OutputContainer:
@@ -56,11 +60,13 @@ def open_output(edit: Edit, target: Path, format_name: str) -> OutputContainer:
 
 
 def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
-    """The first source sets the size and the bit rate, and any other is fitted to it. False if it is silent."""
+    """Without a canvas, the first source sets the size and the bit rate. False if it is silent."""
     with ExitStack() as stack:
         output = stack.enter_context(open_output(edit, target, "mp4"))
         seconds, sphere = edit.duration_seconds, b""
         picture = _picture_stream(output, edit)
+        if edit.canvas:
+            _add_chapters(output, edit)
         picture.thread_count, picture.thread_type = threads, av.codec.context.ThreadType.FRAME
         sound = _Sound(output, stack.enter_context(closing(_sound_of(edit)))) if edit.has_sound else None
         subtitles = subtitle_packets(edit, output)
@@ -68,6 +74,9 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
         frames = stack.enter_context(
             closing(_retimed(edit, picture.width, picture.height, (threads + 1) // 2))
         )
+        if edit.canvas:
+            frames = stack.enter_context(closing(at_steady_rate(frames, edit.canvas.frame_rate, seconds)))
+            seconds = frame_count(edit.canvas.frame_rate, seconds) / float(edit.canvas.frame_rate)
         if threads > 1:
             ahead = min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // (picture.width * picture.height) + 1)
             frames = stack.enter_context(closing(_read_ahead(frames, ahead)))
@@ -79,14 +88,15 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
                 packet.duration = durations.pop(packet.pts)
                 output.mux(packet)
 
-        for frame, following in pairwise(chain(frames, [None])):
-            assert frame is not None and frame.pts is not None
+        for (start_seconds, frame), (until_seconds, _) in pairwise(chain(frames, [(seconds, None)])):
+            assert frame is not None
+            frame.pts, frame.time_base, frame.pict_type = round(start_seconds * _TICKS_A_SECOND), _TICK, 0
             if not picture.codec_context.is_open:
-                _tag_colours(picture, frame)
-                frame.pts, sphere = 0, sphere_boxes(frame) if _has_one_source(edit) else b""
+                _tag_colours(picture, frame, _is_as_source(edit))
+                frame.pts, sphere = 0, sphere_boxes(frame) if _is_as_source(edit) else b""
                 output.start_encoding()
                 output.mux(subtitles)
-            until = end_ticks if following is None or following.pts is None else following.pts
+            until = round(until_seconds * _TICKS_A_SECOND)
             durations[frame.pts] = max(1, until - frame.pts)
             mux(picture.encode(frame))
             beat(encoded=min(1.0, until / max(end_ticks, 1)))
@@ -102,14 +112,38 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
     return sound is not None and sound.peak > SILENCE
 
 
-def _has_one_source(edit: Edit) -> bool:
-    return len({part.footage for part in edit.parts}) == 1
+def _is_as_source(edit: Edit) -> bool:
+    return edit.canvas is None and len({part.footage for part in edit.parts}) == 1
+
+
+def _add_chapters(output: OutputContainer, edit: Edit) -> None:
+    output.set_chapters(
+        [
+            {
+                "id": number,
+                "start": round(1000 * chapter.start_seconds),
+                "end": round(1000 * chapter.end_seconds),
+                "time_base": Fraction(1, 1000),
+                "metadata": {"title": chapter.title},
+            }
+            for number, chapter in enumerate(chapters_of(edit))
+        ]
+    )
 
 
 def _picture_stream(output: OutputContainer, edit: Edit) -> av.VideoStream:
+    info = edit.shown_as
+    width, height = max(2, info.width // 2 * 2), max(2, info.height // 2 * 2)
+    options = _FILM_OPTIONS if edit.canvas else _options_from_source(edit, width, height)
+    stream = output.add_stream("libx264", info.frame_rate, dict(options))
+    stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+    stream.time_base = stream.codec_context.time_base = _TICK
+    return stream
+
+
+def _options_from_source(edit: Edit, width: int, height: int) -> dict[str, str]:
     footage, seconds = edit.parts[0].footage, edit.duration_seconds
     info, source_bytes = footage.info, footage.file.stamp().size_bytes
-    width, height = max(2, info.width // 2 * 2), max(2, info.height // 2 * 2)
     pixels_a_second = width * height * len(footage.frames.flags) / footage.duration_seconds
     allowed = _MOST_OF_SOURCE_BIT_RATE * 8 * source_bytes / footage.duration_seconds
     bits_a_pixel = max((allowed - info.has_sound * _SOUND_BIT_RATE) / pixels_a_second, _LEAST_BITS_A_PIXEL)
@@ -133,10 +167,7 @@ def _picture_stream(output: OutputContainer, edit: Edit) -> av.VideoStream:
         options["bf"] = (
             "0"  # an MP4 track's length is told by decode times, which B-frames put two frames behind
         )
-    stream = output.add_stream("libx264", info.frame_rate, options)
-    stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-    stream.time_base = stream.codec_context.time_base = _TICK
-    return stream
+    return options
 
 
 def _frame_lengths(edit: Edit) -> NDArray[np.float64]:
@@ -148,21 +179,22 @@ def _frame_lengths(edit: Edit) -> NDArray[np.float64]:
     return np.concatenate(lengths)
 
 
-def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame) -> None:
+def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame, is_as_source: bool) -> None:
     stream.colorspace, stream.color_range = frame.colorspace, frame.color_range
-    stream.color_trc, stream.color_primaries = frame.color_trc, frame.color_primaries
+    stream.color_trc, stream.color_primaries = (
+        (frame.color_trc, frame.color_primaries) if is_as_source else (BT709, BT709)
+    )
 
 
-def _retimed(edit: Edit, width: int, height: int, threads: int) -> Generator[av.VideoFrame]:
+def _retimed(edit: Edit, width: int, height: int, threads: int) -> Generator[TimedFrame]:
     """The parts' frames back to back, each keeping its distance from the start of its part."""
     offsets_seconds, latest = iter(edit.joins_seconds), -1
-    is_one_source = _has_one_source(edit)  # a track has one set of colour tags, so a mix of sources is BT.709
+    is_one_source = _is_as_source(edit)  # a track has one set of colour tags, so a mix of sources is BT.709
     for footage, parts in edit.passes():
         with open_video(footage.file) as video:
             reader = PictureReader(Packets(video), footage.frames, threads)
             upright = Upright(
-                width,
-                height,
+                *(size_on(edit.canvas, footage.info) if edit.canvas else (width, height)),
                 "yuv420p",
                 PixelAspect(video.picture),
                 deinterlace=True,
@@ -171,11 +203,12 @@ def _retimed(edit: Edit, width: int, height: int, threads: int) -> Generator[av.
                 matrix=None if is_one_source else BT709,
             )
             for part in parts:
-                for frame in _converted(reader, upright, part, next(offsets_seconds)):
+                frames = _converted(reader, upright, part, next(offsets_seconds))
+                for frame in on_blurred_fill(frames, edit.canvas) if edit.canvas else frames:
                     ticks = round(frame.time * _TICKS_A_SECOND)  # deinterlacing changes the time base
                     if ticks > latest:
-                        frame.pts, frame.time_base, frame.pict_type, latest = ticks, _TICK, 0, ticks
-                        yield frame
+                        latest = ticks
+                        yield ticks / _TICKS_A_SECOND, frame
 
 
 def _converted(
@@ -193,12 +226,18 @@ def _converted(
 
 def _sound_of(edit: Edit) -> Generator[Samples]:
     for footage, parts in edit.passes():
-        with listening(footage.file, footage.sound_tracks, SAMPLE_RATE) as reader:
-            for part in parts:
-                count = round(part.duration_seconds * SAMPLE_RATE)
-                yield from (
-                    _faded(reader.mixed(part.start_seconds, count), count) if reader else silence(count)
-                )
+        gain = evening_gain(_heard(footage, parts)) if edit.canvas and footage.info.has_sound else None
+        yield from _heard(footage, parts, gain)
+
+
+def _heard(footage: Footage, parts: list[Part], gain: float | None = None) -> Iterator[Samples]:
+    with listening(footage.file, footage.sound_tracks, SAMPLE_RATE) as reader:
+        for part in parts:
+            count = round(part.duration_seconds * SAMPLE_RATE)
+            blocks = reader.mixed(part.start_seconds, count) if reader else silence(count)
+            yield from _faded(
+                limited((block * gain for block in blocks), SAMPLE_RATE) if gain else blocks, count
+            )
 
 
 def _faded(blocks: Iterator[Samples], count: int) -> Iterator[Samples]:
@@ -211,7 +250,7 @@ def _faded(blocks: Iterator[Samples], count: int) -> Iterator[Samples]:
         yield np.ascontiguousarray(block.clip(-1, 1) * gain, np.float32)
 
 
-def _read_ahead(frames: Iterator[av.VideoFrame], count: int) -> Generator[av.VideoFrame]:
+def _read_ahead(frames: Iterator[TimedFrame], count: int) -> Generator[TimedFrame]:
     """On a thread of its own, so that the encoder has work while the decoder runs up to a part."""
     with ThreadPoolExecutor(1, "decode") as thread:
         coming = deque(thread.submit(next, frames, None) for _ in range(count))

@@ -69,7 +69,7 @@ class Tally:
 
 class Run:
     def __init__(self, plan: Plan, stall_seconds: float = STALL_SECONDS) -> None:
-        self.plan = plan
+        self.plan, self.out = plan, plan.setup.out
         self.tally = Tally(
             reused=plan.reused,
             outdated=plan.outdated,
@@ -130,8 +130,8 @@ class Run:
     def work(self, start_workers: Callable[[Plan], AbstractContextManager[Workers]]) -> Tally:
         """Workers are started only if there is work. The manifest is written however the run ends."""
         self.check_writable()
-        if out := self.plan.setup.out:
-            add_marks(out, self.plan.setup.new_marks)
+        if self.out:
+            add_marks(self.out, self.plan.setup.new_marks)
         try:
             for folder in self.plan.copied:
                 note_new_times(folder)
@@ -144,8 +144,7 @@ class Run:
         return self.tally
 
     def check_writable(self) -> None:
-        setup = self.plan.setup
-        for folder, option in ((setup.out, "--out"), (setup.options.store_folder, "--store")):
+        for folder, option in ((self.out, "--out"), (self.plan.setup.options.store_folder, "--store")):
             try:
                 if folder is not None:
                     folder.mkdir(parents=True, exist_ok=True)

@@ -12,11 +12,11 @@ from vidsum_core.outputs.exports.links import media_url
 
 
 def fcpxml_text(edit: Edit, path_map: Sequence[str]) -> str:
-    first = edit.parts[0].footage
-    grid = FrameGrid.with_timecode(first.info)
+    shown = edit.shown_as
+    grid = FrameGrid.with_timecode(shown)
     root = Element("fcpxml", version="1.10")
     resources = SubElement(root, "resources")
-    _add_format(resources, "r0", grid.rate, (first.info.width, first.info.height))
+    _add_format(resources, "r0", grid.rate, (shown.width, shown.height))
     project = SubElement(SubElement(root, "event", name="vidsum"), "project", name=title_of(edit))
     sequence = SubElement(project, "sequence", format="r0", tcStart="0s", tcFormat=grid.display_format)
     spine, offset = SubElement(sequence, "spine"), Fraction(0)

@@ -9,7 +9,9 @@ from vidsum_core.outputs.exports.lists import csv_text, vtt_text
 from vidsum_core.settings import TIMELINES
 
 
-def export_files(edit: Edit, formats: Collection[str], path_map: Sequence[str] = ()) -> dict[str, bytes]:
+def export_files(
+    edit: Edit, formats: Collection[str], path_map: Sequence[str] = (), name: str = "summary"
+) -> dict[str, bytes]:
     """The content of `summary.otio` and its like, by file name."""
     linking = {"fcpxml": fcpxml_text}
     if not set(formats).isdisjoint(TIMELINES):
@@ -18,4 +20,4 @@ def export_files(edit: Edit, formats: Collection[str], path_map: Sequence[str] =
         linking |= {"otio": timelines.otio_text, "edl": timelines.edl_text, "xml": timelines.xml_text}
     writers: dict[str, Callable[[Edit], str]] = {"vtt": vtt_text, "csv": csv_text}
     writers |= {suffix: partial(write, path_map=path_map) for suffix, write in linking.items()}
-    return {f"summary.{suffix}": writers[suffix](edit).encode() for suffix in formats}
+    return {f"{name}.{suffix}": writers[suffix](edit).encode() for suffix in formats}

@@ -88,7 +88,7 @@ class FrameGrid:
 
 
 def title_of(edit: Edit) -> str:
-    return f"Summary of {source_name(str(edit.parts[0].footage.file))}"
+    return edit.title or f"Summary of {source_name(str(edit.parts[0].footage.file))}"
 
 
 def coded_size(footage: Footage) -> tuple[int, int]:

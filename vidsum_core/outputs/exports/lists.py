@@ -1,11 +1,13 @@
 """An edit as chapters and as a table."""
 
 import csv
+import html
 import io
 from itertools import pairwise
 
-from vidsum_core.base.text import clock, precise_clock
-from vidsum_core.editing.edit import Edit
+from vidsum_core.base.text import clock, precise_clock, printable
+from vidsum_core.base.urls import source_name
+from vidsum_core.editing.edit import Edit, Part
 from vidsum_core.outputs.exports.frames import FrameGrid
 
 _COLUMNS = "video,part,start_seconds,end_seconds,score,summary_start_seconds,start_timecode,end_timecode"
@@ -13,9 +15,17 @@ _COLUMNS = "video,part,start_seconds,end_seconds,score,summary_start_seconds,sta
 
 def vtt_text(edit: Edit) -> str:
     """Chapters of the rendered edit, each named by its place in the source."""
+
+    def name_of(part: Part) -> str:
+        return (
+            html.escape(printable(source_name(str(part.footage.file))), False)
+            if edit.canvas
+            else "the source"
+        )
+
     cues = [
         f"{number}\n{_cue_time(start)} --> {_cue_time(end)}\n"
-        f"{clock(part.start_seconds)} to {clock(part.end_seconds)} of the source\n"
+        f"{clock(part.start_seconds)} to {clock(part.end_seconds)} of {name_of(part)}\n"
         for number, (part, (start, end)) in enumerate(
             zip(edit.parts, pairwise(edit.joins_seconds), strict=True), 1
         )

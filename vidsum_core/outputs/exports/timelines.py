@@ -1,4 +1,4 @@
-"""An edit as a timeline that points at its sources. It counts at the first source's frame rate."""
+"""An edit as a timeline that points at its sources. It counts at the edit's frame rate."""
 
 import math
 import re
@@ -18,14 +18,14 @@ _EDL_PICTURE_CHANNEL = re.compile(r"^(\d+ +AX +)V    ", re.MULTILINE)
 
 
 def otio_text(edit: Edit, path_map: Sequence[str]) -> str:
-    grid = FrameGrid.native(edit.parts[0].footage.info)
+    grid = FrameGrid.native(edit.shown_as)
     timeline = _timeline(edit, grid, float(grid.rate), path_map, lambda footage: footage.info.has_sound)
     # The same text as the `otio_json` adapter gives, without the search for plug-ins.
     return str(otio.core.serialize_json_to_string(timeline))
 
 
 def edl_text(edit: Edit, path_map: Sequence[str]) -> str:
-    grid = FrameGrid.with_timecode(edit.parts[0].footage.info)
+    grid = FrameGrid.with_timecode(edit.shown_as)
     # The adapter always writes 29.97 as drop-frame. Non-drop timecode counts as the whole rate does.
     rate = float(grid.rate if grid.drop_frame else math.ceil(grid.rate))
     timeline = _timeline(edit, grid, rate, path_map, lambda _: 0)
@@ -41,10 +41,14 @@ def edl_text(edit: Edit, path_map: Sequence[str]) -> str:
 def xml_text(edit: Edit, path_map: Sequence[str]) -> str:
     """Each channel of the sound gets a track of its own, as Final Cut Pro 7 has it."""
     first = edit.parts[0].footage
-    grid = FrameGrid.with_timecode(first.info)
+    grid = FrameGrid.with_timecode(edit.shown_as)
     timeline = _timeline(edit, grid, float(grid.rate), path_map, lambda footage: len(_channels(footage)))
     rate = {"timebase": math.ceil(grid.rate), "ntsc": str(grid.rate.denominator > 1).upper()}
     sequence = {"video": {"format": picture_format(first, rate, is_sequence=True)}}
+    if edit.canvas:
+        shape = {"anamorphic": "FALSE", "pixelaspectratio": "square", "fielddominance": "none"}
+        size = {"width": edit.canvas.width, "height": edit.canvas.height}
+        sequence["video"]["format"]["samplecharacteristics"] |= size | shape
     timeline.metadata["fcp_xml"] = {"timecode": {"displayformat": grid.display_format}, "media": sequence}
     for channel, track in enumerate(timeline.tracks):
         for index, (item, part) in enumerate(zip(track, edit.parts, strict=True), 1):

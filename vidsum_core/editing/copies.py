@@ -16,7 +16,8 @@ from vidsum_core.store.analysis import Analysis
 _WIDTH = 128  # random directions, which keep distances to about an eighth
 _STEP_SECONDS = 0.5
 # Set on copies of the real videos, trimmed and at half their size, against the next ten seconds of the same videos.
-# Distances are squared, between unit vectors. Copies had up to 0.7, and correlations of 0.4 and more (0.59 from a fixed camera).
+# Distances are squared, between unit vectors. Copies had up to 0.7.
+# Their correlations were 0.4 and more, and from a fixed camera 0.59 and more.
 _ALIKE_DISTANCE, _FROZEN_DISTANCE = 0.9, 0.15
 _LEAST_CORRELATION, _LEAST_FIXED_CORRELATION, _LEAST_MOTION_CORRELATION = 0.35, 0.5, 0.65
 _FROZEN_SHARE, _FIXED_CAMERA_SHARE = 0.001, 0.25  # of the picture, that changes from one sample to the next

@@ -14,13 +14,13 @@ from tests.datasets.made import field_file
 from tests.deployments.scenes import HELD_OUT, HELD_OUT_SHARE, write_labels
 from tests.deployments.servers import Terminal, eventually, family_of
 from tests.support.commands import dead_proxy, free_port
-from vidsum_core import summarize
+from vidsum_core import Reel, summarize
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.editing.summary import Summary
 
 pytestmark = pytest.mark.slow
 
-FLOWS = ("summarize-archive", "extract-features", "train-model", "evaluate-model", "retrain")
+FLOWS = ("summarize-archive", "make-reel", "extract-features", "train-model", "evaluate-model", "retrain")
 ENDED = ("COMPLETED", "FAILED", "CRASHED")
 
 
@@ -95,6 +95,16 @@ def test_the_printed_command_makes_summaries(terminal, served, archive, videos):
     [run] = served.api.runs("summarize-archive", "COMPLETED")
     assert run["state_name"] == "Completed" and run["state"]["message"].endswith("with salience")
     assert {artifact["type"] for artifact in served.api.of_run("artifacts", run)} == {"progress", "table"}
+
+
+def test_a_reel_is_made_by_its_deployment(terminal, served, archive):
+    out = terminal.folder / "reel"
+    command = "\n".join(line for line in served.printed.splitlines() if line.startswith("  "))
+    command = command.replace("summarize-archive/", "make-reel/").replace("=/videos", f"={archive}")
+    terminal.run("sh", "-c", command.replace("=/summaries", f"={out} -p budget=6s"))
+    [run] = served.api.runs("make-reel", "COMPLETED")
+    assert run["state"]["message"].endswith("reel.mp4") and (out / "reel.mp4").exists()
+    assert 3 < Reel.read(out / "reel.json").duration_seconds <= 6
 
 
 def test_the_schedule_fires_and_waits_for_labels(served):

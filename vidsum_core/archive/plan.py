@@ -85,7 +85,11 @@ def plan_extraction(options: FeatureOptions, sources: SourceOptions | Sequence[F
 
 
 def _with_analyses(plan: Plan, videos: Sequence[FoundVideo]) -> Plan:
-    plan.jobs = [Job(video, plan.setup) for video in videos if plan.needs_analysis(video)]
+    plan.jobs = [
+        Job(video, plan.setup)
+        for video in videos
+        if plan.needs_analysis(video) or plan.lacks_views(video) or plan.setup.options.transcribe
+    ]
     plan.reused = len(videos) - len(plan.jobs)
     return plan
 

@@ -52,10 +52,7 @@ class Binding:
         return [Candidate(start, end) for start, end in pieces[lengths(pieces) > _TYPED_SECONDS].tolist()]
 
     def touches(self, part: Candidate) -> bool:
-        return (
-            self.is_near_drop(part, 0)
-            or len(shared(np.array([[part.start_seconds, part.end_seconds]]), self.kept)) > 0
-        )
+        return self.is_near_drop(part, 0) or part.overlaps(self.kept)
 
     def is_near_drop(self, part: Candidate, seconds: float) -> bool:
         end = max(part.end_seconds, part.reach_seconds)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vidsum_core.base.ranges import NO_RANGES
+from vidsum_core.base.ranges import NO_RANGES, Ranges, shared
 from vidsum_core.editing.timeline import BREATH_SECONDS, EPSILON_SECONDS, Timeline, first_from, last_by
 
 SHORTEST_PART_SECONDS = 1.5  # and the shortest skip between two parts: less reads as a fault in the video
@@ -21,6 +21,9 @@ class Candidate:
     @property
     def duration_seconds(self) -> float:
         return self.end_seconds - self.start_seconds
+
+    def overlaps(self, ranges: Ranges) -> bool:
+        return len(shared(np.array([[self.start_seconds, self.end_seconds]]), ranges)) > 0
 
 
 def candidates_of(

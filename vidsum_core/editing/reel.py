@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from vidsum_core.analysis.tracks import Tracks
-from vidsum_core.base.ranges import shared
+from vidsum_core.base.ranges import Ranges, shared
 from vidsum_core.editing.binding import Binding
 from vidsum_core.editing.candidates import SHORTEST_PART_SECONDS, Candidate, candidates_of
 from vidsum_core.editing.choose import Scores, footage_of, timeline_of
@@ -34,16 +34,15 @@ _MOST_GROWTH_SECONDS = 1.5  # of one clip, from what its fellows leave of the bu
 class Pace:
     budget_seconds: float
     usual_seconds: float  # of a moment
+    first_seconds: float  # the most that a video's first moment should take
 
     @classmethod
     def of(cls, budget_seconds: float, video_count: int) -> Self:
         fair = budget_seconds / video_count
-        usual = (
-            float(np.clip(0.75 * fair, *_MOMENT_SECONDS))
-            if fair > SHORTEST_PART_SECONDS
-            else _CROWDED_SECONDS
-        )
-        return cls(budget_seconds - 1e-4, min(usual, 0.9 * budget_seconds))
+        has_room = fair >= SHORTEST_PART_SECONDS
+        usual = float(np.clip(0.75 * fair, *_MOMENT_SECONDS)) if has_room else _CROWDED_SECONDS
+        usual = min(usual, 0.9 * budget_seconds)
+        return cls(budget_seconds - 1e-4, usual, min(1.25 * usual, fair if has_room else math.inf))
 
 
 @dataclass(frozen=True)
@@ -63,18 +62,26 @@ class Offer:
     likeness: Likeness
 
 
-def offer_of(video: FoundVideo, tracks: Tracks, scores: Scores, marks: Marks, pace: Pace) -> Offer:
-    """With no moments if nothing of it is worth showing."""
+def offer_of(
+    video: FoundVideo, tracks: Tracks, scores: Scores, marks: Marks, pace: Pace, subject: Ranges | None = None
+) -> Offer:
+    """With no moments if nothing of it is worth showing. With a `subject`, only moments that touch it are."""
     timeline, scores = _timeline(tracks, pace), comparable(tracks, scores)
     shortest = min(SHORTEST_PART_SECONDS, 0.8 * pace.budget_seconds)
     candidates = candidates_of(timeline, pace.usual_seconds, shortest, pace.budget_seconds) or candidates_of(
         replace(timeline, avoids_flashes=False), pace.usual_seconds, shortest, pace.budget_seconds
     )
+    if subject is not None:
+        candidates = [each for each in candidates if each.overlaps(subject)]
     best_first = ranked(timeline, candidates, scores, pace.budget_seconds)
     # A long sentence must not cost other clips their moment, so the first is a brief one if there is any.
     if best_first:
-        brief = min(best_first, key=lambda each: max(each.duration_seconds, 1.25 * pace.usual_seconds))
+        brief = min(best_first, key=lambda each: max(each.duration_seconds, pace.first_seconds))
         best_first.sort(key=lambda each: each is not brief)
+        if brief.duration_seconds > pace.first_seconds:
+            end = timeline.end_by(brief.start_seconds + pace.first_seconds - 1e-3)
+            if end - brief.start_seconds >= shortest:
+                best_first[0] = Candidate(brief.start_seconds, end)
     binding, moments = Binding.of(marks, timeline), list[Moment]()
     # A backbone answers weakly to what is empty, and that too compares between files.
     worths = scores * tracks.analysis.features.lengths
@@ -86,12 +93,12 @@ def offer_of(video: FoundVideo, tracks: Tracks, scores: Scores, marks: Marks, pa
         # More of one clip is worth ever less.
         worth = min(worth, own / math.sqrt(1 + rank)) if rank else math.inf
         first_worth = first_worth or own / max(1, each.duration_seconds / (2 * pace.usual_seconds))
-        pieces = binding.unmarked(each) if marks and binding.touches(each) else [each]
+        pieces = binding.unmarked(each) if marks.ranges and binding.touches(each) else [each]
         if pieces or not binding.is_near_drop(each, 0):
             moments.append(Moment(not moments, worth if moments else first_worth, pieces))
             offered_seconds += _length(pieces)
     likeness = Likeness.of(tracks.analysis, tracks.activity, video.stamp.size_bytes)
-    return Offer(video, first_worth, moments, binding.kept_parts(), bool(marks), likeness)
+    return Offer(video, first_worth, moments, binding.kept_parts(), bool(marks.ranges), likeness)
 
 
 def shortlist(offers: Iterable[Offer], pace: Pace) -> tuple[list[Offer], list[Offer]]:

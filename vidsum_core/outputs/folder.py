@@ -48,7 +48,9 @@ class SummaryFolder:
         )
         if record.has_results and record.content not in (None, tracks.entry.content):
             raise TransientError("the file was replaced during the run: run again")
-        key = key_of(tracks.entry.content, _spans(edit), options.lossless, *_extras(edit.parts[0].footage))
+        key = key_of(
+            tracks.entry.content, _spans(edit), options.lossless, *render_extras(edit.parts[0].footage)
+        )
         is_same = (record.render_key, record.method) == (key, method)
         kept = [name for name in _rendered(record) if is_same and record.are_present(folder, [name])]
         written: dict[str, Path] = {}
@@ -117,7 +119,7 @@ def _rendered(record: Record) -> list[str]:
     return [name for name in record.files if name in VIDEO_NAMES or name.startswith(KEYFRAME_PREFIX)]
 
 
-def _extras(footage: Footage) -> list[str]:
+def render_extras(footage: Footage) -> list[str]:
     """What else shapes the video. Most have nothing, and so keep the key that the first release gave them."""
     subtitles = [label + file.content_hash() for file, label in subtitle_files(footage.file)]
     subtitles += [key_of(footage.captions)] if footage.captions else []

@@ -10,6 +10,7 @@ from vidsum_core.editing.edit import Edit
 from vidsum_core.editing.film import Reel
 from vidsum_core.outputs.encode import encode_edit
 from vidsum_core.outputs.exports.files import export_files
+from vidsum_core.outputs.folder import render_extras
 from vidsum_core.outputs.reel_record import ReelRecord
 from vidsum_core.settings import ReelOptions
 
@@ -24,7 +25,8 @@ def write_reel_files(chosen: ChosenReel, options: ReelOptions, record: ReelRecor
     """The caller holds the record. Returns the new names of the user's files that had to make way."""
     out, film, reel = options.out, f"{options.name}.mp4", chosen.reel
     shown = [(clip.content, clip.start_seconds, clip.end_seconds) for clip in reel.clips]
-    key = key_of(shown, chosen.edit.canvas, reel.chapters, options.sound_tracks)
+    extras = [render_extras(footage) for footage, _ in chosen.edit.passes()]
+    key = key_of(shown, chosen.edit.canvas, reel.chapters, extras)
     is_same = key == record.render_key
     has_film = is_same and not options.redo and record.are_present(out, [film])
     files = export_files(chosen.edit, options.export_formats, options.path_map, options.name)

@@ -9,6 +9,7 @@ import psutil
 
 from benchmarks import commands, stages
 from benchmarks.measure import Vidsum
+from benchmarks.reel import reel
 from benchmarks.sets import Sets
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.base.machine import usable_cores
@@ -31,6 +32,7 @@ BENCHMARKS = {
             stages.fidelity,
             commands.memory,
             commands.many,
+            reel,
             commands.workers,
             stages.gpu,
         ),

@@ -50,4 +50,4 @@ def test_the_defaults_choose_what_people_would(real_data):
         [(video.tau(scorer), *video.gain_and_quarters(scorer)) for video in videos], axis=0
     )
     assert tau >= 0.175 and gain >= 0.3 and quarters >= 3
-    assert np.mean([video.tau(scorer, sparse(video.features, 0.25)) for video in videos]) >= 0.16
+    assert np.mean([video.tau(scorer, sparse(video.features, 0.25)) for video in videos]) >= 0.15

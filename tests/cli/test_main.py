@@ -57,3 +57,11 @@ def test_one_file_needs_no_server(tmp_path, home, commands):
     frames, sound = read_back(tmp_path / "out/-a b.mov/summary.mp4")
     assert 45 <= len(frames) <= 50 and sound is not None
     assert not (home / "prefect").exists()
+
+
+@pytest.mark.slow
+def test_the_first_run_of_an_installation_prints_no_warning(tmp_path, home, commands):
+    video = write_clip(tmp_path / "a.mp4", Clip(seconds=2))
+    caches = {"XDG_CACHE_HOME": tmp_path / "cache", "HF_HOME": tmp_path / "hub"}
+    result = commands.summarize(video, "--out", tmp_path / "out", env=caches)
+    assert result.returncode == 0 and "warn" not in result.stderr.lower()

@@ -2,12 +2,15 @@
 
 import logging
 import os
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+
+from tqdm import tqdm
 
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.heartbeat import pause
@@ -16,6 +19,8 @@ from vidsum_core.media.source import SourceFile
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+# Even a hidden bar takes a semaphore, of which Python warns when the worker that holds it is ended.
+tqdm.set_lock(threading.RLock())
 
 _WEIGHTS = "model*.safetensors"
 

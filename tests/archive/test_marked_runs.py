@@ -56,4 +56,6 @@ def test_all_bad_rows_are_named_and_no_mark_is_stored(archive, tmp_path):
     rows = "a.mp4,0,1,keep", "a.mp4,0,1,4", "c.mp4,0,1,keep", "b.mp4,50,60,drop"
     with pytest.raises(VidsumError, match=r"(?s)3 rows.*keep or drop.*no video 'c\.mp4'.*past the end"):
         archive.run(marks=marks_file(tmp_path, *rows))
+    with pytest.raises(VidsumError, match="there are no marks in"):
+        archive.run(marks=marks_file(tmp_path, "a.mp4,0,1,"))
     assert not marked_contents(archive.out)

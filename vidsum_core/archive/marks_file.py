@@ -23,6 +23,8 @@ def read_marks_file(
     A row for a video that is not among `videos` is refused, unless `skips_others` and some row is for one.
     """
     files = LabelFiles.read([path])
+    if not files.labels and not files.problems:
+        raise VidsumError(f"there are no marks in {path}: write keep or drop in the score column")
     index, problems, unmatched = VideoIndex(videos, files.places), files.problems, []
     matched: dict[str, FoundVideo] = {}
     for name, place in files.places.items():

@@ -1,0 +1,176 @@
+"""A person edits through the real command, in a real browser."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import vidsum_core
+from tests.editor.firefox import firefox_tab
+from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen
+from tests.support.clips import Clip, number_in, read_back, write_clip
+from tests.support.commands import wait_until
+from vidsum_core.editing.summary import Summary
+
+pytestmark = pytest.mark.slow
+
+RATE = 25
+_PIXELS = """(() => {
+  const pen = new OffscreenCanvas(24, 12).getContext("2d");
+  pen.drawImage(player, 0, 0, 24, 12);
+  return [...pen.getImageData(0, 0, 24, 12).data];
+})()"""
+
+
+@pytest.fixture
+def page(browser, complaints):
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(30_000)
+        context.on("weberror", lambda error: complaints.append(str(error.error)))
+        yield context.new_page()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request, commands, tmp_path):
+    if request.param == "chromium":
+        yield request.getfixturevalue("page")
+    else:
+        with firefox_tab(commands, tmp_path / "profile") as firefox:
+            yield firefox
+
+
+def until(tab, condition):
+    wait_until(lambda: tab.evaluate(condition), 120, condition, 0.1)
+
+
+def point_at(tab, selector, share=0.5):
+    box = tab.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
+    tab.mouse.move(box["x"] + share * box["width"], box["bottom"] - 10)
+
+
+def click(tab, selector, share=0.5):
+    point_at(tab, selector, share)
+    tab.mouse.down()
+    tab.mouse.up()
+
+
+def frame_at(tab, seconds, of_seconds):
+    """Click in the middle of a frame, and wait until it is on show. Returns its number."""
+    click(tab, "#timeline", seconds / of_seconds)
+    until(tab, "player.readyState >= 2 && !player.seeking && !player.matches('.loading')")
+    return shown_frame(tab)
+
+
+def shown_frame(tab):
+    pixels = np.reshape(tab.evaluate(_PIXELS), (12, 24, 4))[..., :3]
+    return number_in(pixels) if pixels.any() else None
+
+
+def press(tab, keys):
+    for key in keys:
+        tab.keyboard.press(key)
+    until(tab, "saved.textContent === 'Saved'")
+
+
+def frames_of(video):
+    return [number_in(pixels) for _, pixels in read_back(video)[0]]
+
+
+def test_an_edit_outlives_a_restart_and_is_exactly_what_is_rendered(tab, start_server, out):
+    address, stop = start_server(out)
+    tab.goto(f"{address}pages/rome.mp4/index.html")
+    click(tab, "#budget")
+    tab.evaluate("budget.select()")
+    press(tab, ["1", "s", "Enter"])
+    for seconds, keys in [
+        (1.02, "i"),
+        (2.5, "ok"),
+        (8.02, "i"),
+        (10.02, "ok"),
+        (8.82, "i"),
+        (9.18, "od"),
+        (5, "i"),
+        (6, "ok"),
+    ]:
+        click(tab, "#timeline", seconds / 12)
+        press(tab, keys)
+    click(tab, "#undo")
+    until(tab, "!redo.disabled")
+    click(tab, "#timeline", 2 / 12)
+    point_at(tab, ".grip:last-child", 0.01)
+    tab.mouse.down()
+    point_at(tab, "#timeline", 3.5 / 12)
+    tab.mouse.up()
+    until(tab, "document.getElementById('length').textContent === '0:04'")
+    stop()
+    tab.keyboard.press("d")
+    until(tab, "saved.textContent === 'Not saved' && problem.textContent.includes('has stopped')")
+
+    address, stop = start_server(out)
+    tab.goto(f"{address}pages/rome.mp4/index.html")
+    assert tab.evaluate("budget.value") == "1s"
+    click(tab, "#render")
+    until(tab, "render.textContent.startsWith('Rendering')")
+    until(tab, "render.textContent === 'Rendered'")
+    assert frames_of(out / "rome.mp4/summary.mp4") == [*range(25, 88), *range(200, 220), *range(230, 251)]
+    assert frame_at(tab, 9.62, 12) == 240
+    assert "summary.mp4" in tab.evaluate("player.currentSrc")
+    stop()
+
+
+def test_sources_that_the_browser_cannot_play_are_seen_and_heard(tab, start_server, tmp_path, summarized):
+    clips = {
+        "old.avi": Clip("avi", "mpeg4", {}, sound="mp2"),
+        "ac3.mp4": Clip(sound="ac3"),
+        "late.mp4": Clip(start_seconds=10),
+    }
+    for seed, (name, clip) in enumerate(clips.items()):
+        source = write_clip(summarized / name, clip.but(seconds=13, seed=seed + 1))
+        vidsum_core.summarize(
+            source, out=tmp_path / "own", store=summarized / "store", video=False, exports="none"
+        )
+    address, _ = start_server(tmp_path / "own")
+    for name in clips:
+        tab.goto(f"{address}pages/{name}/index.html")
+        length = Summary.read(tmp_path / "own" / name / "summary.json").duration_seconds
+        click(tab, "#views [value=source]")
+        for seconds in (12.5, 3.5):
+            assert frame_at(tab, seconds, length) == pytest.approx(seconds * RATE, abs=1.5), name
+        tab.keyboard.press("Space")
+        until(tab, "timeline.ariaValueNow === '4' && player.currentTime % 1 > 0.2")
+        assert tab.evaluate("player.mozHasAudio ?? player.webkitAudioDecodedByteCount > 0"), name
+
+
+def test_a_new_choice_plays_at_once_and_reaches_another_tab(page, start_server, out):
+    address, _ = start_server(out)
+    other = page.context.new_page()
+    other.set_viewport_size({"width": 320, "height": 640})
+    other.goto(f"{address}pages/rome.mp4/index.html")
+    page.goto(address)
+    page.get_by_role("heading", name="rome.mp4").click()
+    page.get_by_label("Budget").fill("0.5s")
+    page.keyboard.press("Enter")
+    for start, end in [(1.02, 1.5), (9.02, 9.5)]:
+        point_at(page, "#timeline", start / 12)
+        page.keyboard.down("Shift")
+        page.mouse.down()
+        point_at(page, "#timeline", end / 12)
+        page.mouse.up()
+        page.keyboard.up("Shift")
+        page.get_by_role("button", name="Keep", exact=True).click()
+    expect(page.locator("#stills .name")).to_have_text(["0:01", "0:09"])
+    expect(page.locator("#stills img").last).not_to_have_js_property("naturalWidth", 0)
+    click_timeline(page, 0.5)
+    for key, seconds in [(".", "9"), (",", "1")]:
+        page.keyboard.press(key)
+        expect(page.locator("#timeline")).to_have_attribute("aria-valuenow", seconds)
+    page.keyboard.press("Space")
+    page.wait_for_function("player.currentTime > 9.4 && player.paused")
+    assert page.evaluate("Array.from(player.played, (_, i) => Math.floor(player.played.start(i)))") == [1, 9]
+
+    expect(other.locator("#stills .name")).to_have_text(["0:01", "0:09"])
+    assert not is_wider_than_the_screen(other)
+    other.get_by_label("Drop the part at 0:09").click()
+    expect(page.locator("#stills .name")).to_have_text(["0:01"])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="summary.mp4").click()
+    assert download.value.suggested_filename == "rome-summary.mp4"

@@ -38,8 +38,12 @@ def tab(request, commands, tmp_path):
             yield firefox
 
 
-def until(tab, condition):
-    wait_until(lambda: tab.evaluate(condition), 120, condition, 0.1)
+def until(tab, condition, seconds=12):
+    try:
+        wait_until(lambda: tab.evaluate(condition), seconds, condition, 0.1)
+    except AssertionError:
+        print(tab.evaluate("[document.body.innerText.slice(0,600), budget.value, player.currentSrc, player.currentTime, player.readyState, player.seeking, player.className, document.hidden, player.error?.message, Array.from({length:player.buffered.length},(_, i)=>[player.buffered.start(i),player.buffered.end(i)])]"))
+        raise
 
 
 def point_at(tab, selector, share=0.5):
@@ -53,16 +57,16 @@ def click(tab, selector, share=0.5):
     tab.mouse.up()
 
 
-def frame_at(tab, seconds, of_seconds):
-    """Click in the middle of a frame, and wait until it is on show. Returns its number."""
-    click(tab, "#timeline", seconds / of_seconds)
+def go_to_frame(tab, number, of_seconds, within=0):
+    """Click in the middle of a frame, and wait until it is on show."""
+    click(tab, "#timeline", (number + 0.5) / RATE / of_seconds)
     until(tab, "player.readyState >= 2 && !player.seeking && !player.matches('.loading')")
-    return shown_frame(tab)
+    wait_until(lambda: abs(shown_frame(tab) - number) <= within, 10, f"frame {number}", 0.1)
 
 
 def shown_frame(tab):
     pixels = np.reshape(tab.evaluate(_PIXELS), (12, 24, 4))[..., :3]
-    return number_in(pixels) if pixels.any() else None
+    return number_in(pixels) if pixels.any() else -1
 
 
 def press(tab, keys):
@@ -110,9 +114,9 @@ def test_an_edit_outlives_a_restart_and_is_exactly_what_is_rendered(tab, start_s
     assert tab.evaluate("budget.value") == "1s"
     click(tab, "#render")
     until(tab, "render.textContent.startsWith('Rendering')")
-    until(tab, "render.textContent === 'Rendered'")
+    until(tab, "render.textContent === 'Rendered'", 120)
     assert frames_of(out / "rome.mp4/summary.mp4") == [*range(25, 88), *range(200, 220), *range(230, 251)]
-    assert frame_at(tab, 9.62, 12) == 240
+    go_to_frame(tab, 240, 12)
     assert "summary.mp4" in tab.evaluate("player.currentSrc")
     stop()
 
@@ -133,8 +137,8 @@ def test_sources_that_the_browser_cannot_play_are_seen_and_heard(tab, start_serv
         tab.goto(f"{address}pages/{name}/index.html")
         length = Summary.read(tmp_path / "own" / name / "summary.json").duration_seconds
         click(tab, "#views [value=source]")
-        for seconds in (12.5, 3.5):
-            assert frame_at(tab, seconds, length) == pytest.approx(seconds * RATE, abs=1.5), name
+        for number in (312, 87):
+            go_to_frame(tab, number, length, within=1)
         tab.keyboard.press("Space")
         until(tab, "timeline.ariaValueNow === '4' && player.currentTime % 1 > 0.2")
         assert tab.evaluate("player.mozHasAudio ?? player.webkitAudioDecodedByteCount > 0"), name
@@ -164,7 +168,7 @@ def test_a_new_choice_plays_at_once_and_reaches_another_tab(page, start_server, 
         page.keyboard.press(key)
         expect(page.locator("#timeline")).to_have_attribute("aria-valuenow", seconds)
     page.keyboard.press("Space")
-    page.wait_for_function("player.currentTime > 9.4 && player.paused")
+    until(page, "player.currentTime > 9.4 && player.paused")
     assert page.evaluate("Array.from(player.played, (_, i) => Math.floor(player.played.start(i)))") == [1, 9]
 
     expect(other.locator("#stills .name")).to_have_text(["0:01", "0:09"])

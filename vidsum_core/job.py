@@ -163,5 +163,6 @@ class Outcome:
     is_outdated: bool = False  # its parts are those that an earlier method chose
     lost_sound: bool = False  # the source has sound, and its summary has none
     is_over_budget: bool = False  # its kept ranges are
+    has_own_budget: bool = False  # from `vidsum open`, in place of the run's
     stops_run: bool = False  # every other video would fail the same way
     set_aside: tuple[str, ...] = ()  # the new names of files that were in the way

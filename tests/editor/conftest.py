@@ -19,6 +19,15 @@ def summarized(tmp_path_factory):
     return root
 
 
+@pytest.fixture(scope="session")
+def two_videos(summarized):
+    """Of 4 s each, whose frames are numbered from 0 and from 1000."""
+    (summarized / "two").mkdir()
+    for name, first in [("a.mp4", 0), ("b.mp4", 1000)]:
+        write_clip(summarized / "two" / name, Clip(seconds=4, first_number=first, seed=first, sound=None))
+    return summarized / "two"
+
+
 @pytest.fixture
 def out(summarized, tmp_path):
     return shutil.copytree(summarized / "out", tmp_path / "out")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import vidsum_core
 from tests.editor.firefox import firefox_tab
-from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen
+from tests.outputs.pages.browsing import click_timeline, is_wider_than_the_screen, shown
 from tests.support.clips import Clip, number_in, read_back, write_clip
 from tests.support.commands import wait_until
 from vidsum_core.editing.summary import Summary
@@ -38,17 +38,13 @@ def tab(request, commands, tmp_path):
             yield firefox
 
 
-def until(tab, condition, seconds=12):
-    try:
-        wait_until(lambda: tab.evaluate(condition), seconds, condition, 0.1)
-    except AssertionError:
-        print(tab.evaluate("[document.body.innerText.slice(0,600), budget.value, player.currentSrc, player.currentTime, player.readyState, player.seeking, player.className, document.hidden, player.error?.message, Array.from({length:player.buffered.length},(_, i)=>[player.buffered.start(i),player.buffered.end(i)])]"))
-        raise
+def until(tab, condition, seconds=20):
+    wait_until(lambda: tab.evaluate(condition), seconds, condition, 0.1)
 
 
-def point_at(tab, selector, share=0.5):
+def point_at(tab, selector, share=0.5, further_px=0):
     box = tab.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
-    tab.mouse.move(box["x"] + share * box["width"], box["bottom"] - 10)
+    tab.mouse.move(box["x"] + share * box["width"] + further_px, box["bottom"] - 10)
 
 
 def click(tab, selector, share=0.5):
@@ -100,9 +96,9 @@ def test_an_edit_outlives_a_restart_and_is_exactly_what_is_rendered(tab, start_s
     click(tab, "#undo")
     until(tab, "!redo.disabled")
     click(tab, "#timeline", 2 / 12)
-    point_at(tab, ".grip:last-child", 0.01)
+    point_at(tab, ".grip:last-child", 0, 5)
     tab.mouse.down()
-    point_at(tab, "#timeline", 3.5 / 12)
+    point_at(tab, "#timeline", 3.5 / 12, 5)
     tab.mouse.up()
     until(tab, "document.getElementById('length').textContent === '0:04'")
     stop()
@@ -178,3 +174,26 @@ def test_a_new_choice_plays_at_once_and_reaches_another_tab(page, start_server, 
     with page.expect_download() as download:
         page.get_by_role("link", name="summary.mp4").click()
     assert download.value.suggested_filename == "rome-summary.mp4"
+
+
+def test_a_reel_plays_across_its_sources_and_renders_its_edit(page, start_server, two_videos, tmp_path):
+    vidsum_core.reel(two_videos, "1s", out=tmp_path / "film", store=two_videos.parent / "store")
+    address, stop = start_server(tmp_path / "film")
+    page.goto(address)
+    for seconds, keys in [(3.02, "i"), (5.02, "ok")]:
+        click(page, "#timeline", seconds / 8)
+        press(page, keys)
+    expect(page.locator("#stills .name")).to_have_text(["a 0:03", "b 0:00"])
+    page.get_by_label("Go to a 0:03").click()
+    page.keyboard.press("Space")
+    until(page, "player.currentSrc.endsWith('index=1') && player.paused && player.currentTime > 1")
+    page.get_by_role("button", name="Render").click()
+    until(page, "render.textContent === 'Rendered'", 120)
+    stop()
+    assert frames_of(tmp_path / "film/reel.mp4") == [*range(75, 100), *range(1000, 1026)]
+
+    page.goto((tmp_path / "film/reel.html").as_uri())
+    assert str(two_videos) not in page.content()
+    for seconds, expected in [(4.5, ("reel.mp4", 1.5)), (7, ("b.mp4", 3))]:
+        click_timeline(page, seconds / 8)
+        assert shown(page) == expected

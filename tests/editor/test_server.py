@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import av
@@ -20,11 +21,12 @@ from tests.support.commands import wait_until
 from tests.support.media import footage_at
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.heartbeat import locked
-from vidsum_core.editor import editable_summary
+from vidsum_core.editor import editable_summary, searching
 from vidsum_core.editor.options import OpenOptions
 from vidsum_core.editor.previews import converted_piece
 from vidsum_core.editor.server import editor_app
 from vidsum_core.editor.workspace import Workspace
+from vidsum_core.finding.moment import Moment
 from vidsum_core.runner.local import this_process
 
 
@@ -224,3 +226,46 @@ def test_a_summary_of_the_first_release_opens_as_it_is_and_can_be_edited(release
 def test_a_folder_without_results_is_refused(tmp_path):
     with pytest.raises(VidsumError, match="holds no results"):
         Workspace(OpenOptions(folder=tmp_path))
+
+
+def test_a_reel_is_edited_across_its_sources_and_keeps_the_pages_budget(two_videos, tmp_path):
+    out, settings = (
+        tmp_path / "film",
+        {"video": False, "exports": "none", "store": two_videos.parent / "store"},
+    )
+    vidsum_core.reel(two_videos, "4s", out=out, **settings)
+    editor = Editor(out, "reel.html")
+    assert page_data(editor.get("").text)["state"]["isRendered"]
+    assert editor.ask("change", {"budget": "1s"}, layout="another").status_code == 400
+    editor.change([3, 5.2, "keep"], budget="1s")
+    editor.render()
+    clips = vidsum_core.Reel.read(out / "reel.json").clips
+    assert [clip.source[-5:] for clip in clips] == ["a.mp4", "b.mp4"]
+    assert np.array(spans(clips)) == pytest.approx(np.array([(3, 4), (0, 1.2)]), abs=0.041)
+    with warnings.catch_warnings(action="ignore"):
+        budgets = [
+            vidsum_core.reel(two_videos, each, out=out, **settings).budget_seconds
+            for each in ("4s", "2m", "5s", "4s")
+        ]
+    assert budgets == [1, 1, 5, 4]
+
+
+def test_a_search_gives_stills_and_a_hit_can_be_kept(editor, monkeypatch):
+    asked = []
+
+    def search(text, like, on_progress, **_):
+        asked.append(text or like.rpartition("/")[2])
+        return [
+            Moment(source="", folder="rome.mp4", start_seconds=0, end_seconds=12, still_seconds=11, score=1)
+        ]
+
+    def hits(**values):
+        return wait_until(lambda: editor.ask("search", **values).json()["hits"])
+
+    monkeypatch.setattr(searching, "search", search)  # it would download a model
+    [hit] = hits(page="", text="<b> & co")
+    assert (hit["start"], hit["end"], hit["isKept"], hit["picture"][:15]) == (4, 12, False, "data:image/jpeg")
+    editor.ask("keep", {"marks": [[4, 12, "keep"]]})
+    assert hits(start=11)[0]["isKept"]
+    assert (asked, editor.state()["marks"]) == (["<b> & co", "rome.mp4@11.000"], [[4, 12, "keep"]])
+    assert "there is no video" in editor.ask("search", page="../rome.mp4").text

@@ -21,6 +21,7 @@ from vidsum_core.editing.edit import Canvas, Edit, Footage, Part
 from vidsum_core.editing.summary import Span
 
 FORMAT_VERSION = 1
+Place = tuple[float, list[str | int], str]
 ValueT = TypeVar("ValueT", Fraction, tuple[int, int])
 # As phones and messengers name files: VID_20230701_101500, VID-20230701-WA0003, 2023-07-01 at 10.15.00
 _DATED_NAME = re.compile(
@@ -79,18 +80,14 @@ class Reel(BaseModel, frozen=True):
 
 
 def film_of(parts: Sequence[Part], title: str, size: str | None) -> Edit:
+    ordered = sorted(parts, key=lambda part: (place_in_film(part.footage), part.start_seconds))
+    return Edit(tuple(ordered), _canvas(parts, size), title)
+
+
+def place_in_film(footage: Footage) -> Place:
     """In the order of recording. Videos that tell no date follow, in the order of their names."""
-
-    def place(part: Part) -> tuple[float, list[str | int], str, float]:
-        time, source = recorded_at(part.footage), str(part.footage.file)
-        return (
-            time.timestamp() if time else float("inf"),
-            natural_order(source.casefold()),
-            source,
-            part.start_seconds,
-        )
-
-    return Edit(tuple(sorted(parts, key=place)), _canvas(parts, size), title)
+    time, source = recorded_at(footage), str(footage.file)
+    return time.timestamp() if time else float("inf"), natural_order(source.casefold()), source
 
 
 def recorded_at(footage: Footage) -> datetime | None:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from vidsum_core.base.budget import Budget
 from vidsum_core.base.errors import VidsumError
+from vidsum_core.base.keys import key_of
 from vidsum_core.editing.edit import Footage
 from vidsum_core.editing.marks import Marks, Verdict
 from vidsum_core.editor.background import OnProgress
@@ -22,6 +23,7 @@ from vidsum_core.outputs.stored_marks import change_marks, marked_contents, read
 Marking = tuple[FiniteFloat, FiniteFloat, Verdict | None]  # with no verdict, the range is cleared
 ValueT = TypeVar("ValueT")
 _ROUNDING_SECONDS = 1e-5
+OVER_BUDGET = "The kept ranges exceed the budget, so only they are shown."
 
 
 class Change(BaseModel, extra="forbid"):
@@ -53,6 +55,7 @@ class Choice:
 class Editable(ABC):
     def __init__(self, out: Path, sources: Sequence[Placed]) -> None:
         self.out, self.sources, self._lock = out, sources, threading.RLock()
+        self.layout = key_of([source.content for source in sources])  # times mean nothing on another
 
     @abstractmethod
     def is_current(self) -> bool:
@@ -81,6 +84,7 @@ class Editable(ABC):
         with self._lock:
             choice, marked = self.choice(), marked_contents(self.out)
         return {
+            "layout": self.layout,
             "parts": choice.parts,
             "budget": choice.budget,
             "hasOwnBudget": choice.has_own_budget,
@@ -154,6 +158,12 @@ class Editable(ABC):
             end = min(end_seconds - source.start_seconds, source.duration_seconds)
             if end - start > _ROUNDING_SECONDS:
                 yield index, start, end
+
+
+def store_of(settings: Mapping[str, object] | None, asked: Path | None) -> Path | None:
+    """The run's, unless the folder has come from another machine."""
+    noted = settings and settings.get("store")
+    return asked or (Path(noted) if isinstance(noted, str) and Path(noted).is_dir() else None)
 
 
 def on_timeline(source: Placed, start: float, end: float, value: ValueT) -> tuple[float, float, ValueT]:

@@ -17,7 +17,7 @@ from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.marks import Marks
 from vidsum_core.editing.summary import Span, Summary
 from vidsum_core.editor.background import OnProgress
-from vidsum_core.editor.editable import Choice, Editable, Placed
+from vidsum_core.editor.editable import OVER_BUDGET, Choice, Editable, Placed, store_of
 from vidsum_core.job import METHOD, Job, Setup
 from vidsum_core.media.source import FoundVideo, SourceFile
 from vidsum_core.outputs.pages.player_page import curve
@@ -59,7 +59,7 @@ class SummaryWork:
         file = SourceFile.of(source) if is_url(source) else SourceFile(str(local_path(source)))
         video = FoundVideo(file, posixpath.join(posixpath.dirname(folder), source_name(source)), file.stamp())
         for settings in [record.options] if record.options else _likely_settings(out / folder, record):
-            options = SummaryOptions.checked(**settings | {"store": store_of(record, store)})
+            options = SummaryOptions.checked(**settings | {"store": store_of(record.options, store)})
             setup = Setup.of(options, out, registry)
             if setup.has_settings_of(record):
                 break
@@ -69,7 +69,11 @@ class SummaryWork:
 
     @property
     def needs_analysis(self) -> bool:
-        return Plan(self.job.setup).needs_analysis(self.job.video)
+        plan = Plan(self.job.setup)
+        return plan.needs_analysis(self.job.video) or plan.lacks_views(self.job.video)
+
+    def analyse(self, on_progress: OnProgress) -> None:
+        self.run(on_progress, writes=False)
 
     def run(self, on_progress: OnProgress, writes: bool = True) -> None:
         """In a guarded worker, as the command does it."""
@@ -78,12 +82,6 @@ class SummaryWork:
         run.on_progress.append(on_progress)
         if failed := run.work(child_processes).failed:
             raise VidsumError(failed[0].error)
-
-
-def store_of(record: Record | None, asked: Path | None) -> Path | None:
-    """The run's, unless the folder has come from another machine."""
-    noted = record and record.options and record.options.get("store")
-    return asked or (Path(noted) if isinstance(noted, str) and Path(noted).is_dir() else None)
 
 
 def _likely_settings(folder: Path, record: Record) -> list[dict[str, Any]]:
@@ -139,7 +137,7 @@ class EditableSummary(Editable):
         video = next((name for name in VIDEO_NAMES if is_rendered and name in record.files), None)
         # A video that the user has changed may show anything.
         is_ours = video not in (record.touched(self._job.path) or ())
-        remarks = ["The kept ranges exceed the budget, so only they are shown."] * summary.is_over_budget
+        remarks = [OVER_BUDGET] * summary.is_over_budget
         remarks += ["An earlier vidsum chose these parts. An edit chooses the rest anew."] * (
             is_rendered and record.method < METHOD
         )

@@ -5,7 +5,7 @@ from typing import Any
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.editing.marks import Marks
 from vidsum_core.editor.background import OnProgress
-from vidsum_core.editor.editable_summary import store_of
+from vidsum_core.editor.editable import store_of
 from vidsum_core.editor.options import OpenOptions
 from vidsum_core.finding.moment import Moment
 from vidsum_core.finding.query import search
@@ -27,12 +27,13 @@ def hits(
     videos = {video.folder: video for video in videos_in(options.folder)}
     if like and like[0] not in videos:
         raise VidsumError(f"there is no video {like[0]} in this folder")
+    record = next((read_record(options.folder / name) for name in videos), None)
     asked = SearchOptions.checked(
         folder=options.folder,
         text=text,
         like=like and f"{videos[like[0]].source}@{like[1]:.3f}",
         limit=_HITS,
-        store=store_of(next((read_record(options.folder / name) for name in videos), None), options.store),
+        store=store_of(record.options if record else None, options.store),
         image_text_model=options.image_text_model,
     )
     found = search(**dict(asked), on_progress=on_progress)

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from operator import methodcaller
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 import uvicorn
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
@@ -45,6 +46,7 @@ class Asked(BaseModel):
     path: str = ""  # under the output folder
     stored: bool = False  # the page as it lies on disk
     page: str = ""
+    layout: str | None = None  # of the timeline that the page shows
     index: int = Field(0, ge=0)  # of a source
     piece: int = 0
     start: FiniteFloat = 0
@@ -59,18 +61,18 @@ class Answers:
     api: str
 
     def pages(self, asked: Asked) -> Response:
-        path, out = PurePosixPath(asked.path), self.space.out
+        path, out, reels = PurePosixPath(asked.path), self.space.out, self.space.reel_pages()
         if asked.path == PAGE_NAME:
-            return HTMLResponse(
-                served_archive_page(read_manifest(out).values(), marked_contents(out), self.api)
-            )
-        if path.name != PAGE_NAME or asked.stored:
+            if not (rows := read_manifest(out).values()) and len(reels) == 1:
+                return RedirectResponse(quote(reels[0]))
+            return HTMLResponse(served_archive_page(rows, marked_contents(out), reels, self.api))
+        if asked.stored or not (path.name == PAGE_NAME or asked.path in reels):
             # A stored page runs apart from ours, so that a folder from somebody else gets no say here.
             apart = {"Content-Security-Policy": "sandbox allow-scripts allow-downloads"}
             return FileResponse(
                 self.space.result(asked.path), headers=apart if path.suffix in (".html", ".xml") else None
             )
-        page = str(path.parent)
+        page = asked.path.removesuffix(f"/{PAGE_NAME}")
         try:
             editable = self.space.editable(page)
             state = self._state(page, editable)
@@ -78,7 +80,7 @@ class Answers:
             waits = isinstance(error, NotReadyError)
             notice = fill(
                 "notice.html",
-                path=path.parent,
+                path=PurePosixPath(page),
                 depth=len(path.parts) - 1,
                 text=printable(str(error)),
                 waits=waits,
@@ -92,7 +94,7 @@ class Answers:
         return JSONResponse(self._state(asked.page, self.space.editable(asked.page)))
 
     def change(self, asked: Asked) -> Response:
-        editable = self.space.editable(asked.page)
+        editable = self._editable_with(asked)
         undo = editable.change(Change.model_validate_json(asked.body)).model_dump(exclude_unset=True)
         return JSONResponse({"undo": undo, "state": self._state(asked.page, editable)})
 
@@ -135,6 +137,8 @@ class Answers:
 
     def _editable_with(self, asked: Asked) -> Editable:
         editable = self.space.editable(asked.page)
+        if asked.layout not in (None, editable.layout):
+            raise VidsumError("a run has changed the sources: reload the page")
         if asked.index >= len(editable.sources):
             raise FileNotFoundError(f"there is no source {asked.index}")
         return editable

@@ -7,9 +7,12 @@ from vidsum_core.archive.manifest import MANIFEST_NAME
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.editor.background import Background
 from vidsum_core.editor.editable import Editable
+from vidsum_core.editor.editable_reel import EditableReel, ReelWork
 from vidsum_core.editor.editable_summary import EditableSummary, SummaryWork
 from vidsum_core.editor.options import OpenOptions
+from vidsum_core.outputs.ledger import Ledger
 from vidsum_core.outputs.record import read_record
+from vidsum_core.outputs.reel_record import ReelRecord, reel_names
 from vidsum_core.scoring.choice import Registry
 
 _MOST_OPEN = 8  # each holds a video's features in memory
@@ -22,7 +25,7 @@ class NotReadyError(VidsumError):
 
 class Workspace:
     def __init__(self, options: OpenOptions, registry: Registry | None = None) -> None:
-        if not (options.folder / MANIFEST_NAME).is_file():
+        if not (options.folder / MANIFEST_NAME).is_file() and not reel_names(options.folder):
             raise VidsumError(f"{options.folder} holds no results: name a folder that was given as --out")
         self.options, self.out, self._registry = options, options.folder, registry
         self.workers, self.searches = Background(), Background()
@@ -32,8 +35,11 @@ class Workspace:
     def result(self, path: str) -> Path:
         """A file that vidsum wrote. Any other in the folder is the user's, and is not served."""
         file = self._within(path)
-        record = read_record(file.parent)
-        if not (record and file.name in record.files and file.is_file()):
+        records: list[Ledger | None] = [read_record(file.parent)]
+        records += [
+            ReelRecord.read(self.out, name) for name in reel_names(self.out) if file.parent == self.out
+        ]
+        if not (any(record and file.name in record.files for record in records) and file.is_file()):
             raise FileNotFoundError(f"there is no result {path}")
         return file
 
@@ -44,7 +50,7 @@ class Workspace:
         return record.content
 
     def editable(self, page: str) -> Editable:
-        """`page` is a video's folder."""
+        """`page` is a video's folder, or a reel's page."""
         with self._opening:
             editable = self._open.pop(page, None)
             self._open[page] = editable = (
@@ -54,20 +60,28 @@ class Workspace:
                 del self._open[next(iter(self._open))]
             return editable
 
+    def reel_pages(self) -> list[str]:
+        return [f"{name}.html" for name in reel_names(self.out)]
+
     def _opened(self, page: str) -> Editable:
+        if page in self.reel_pages():
+            reel = ReelWork.of(self.out, page.removesuffix(".html"), self.options.store, self._registry)
+            self._fill_store(page, reel)
+            return EditableReel(reel)
         self.content_of(page)
-        work = SummaryWork.of(self.out, page, self.options.store, self._registry)
-        if work.needs_analysis or ("analyse", page) in self.workers.tasks:
-            task = self.workers.follow(
-                ("analyse", page), lambda tell: work.run(tell, writes=False), _WAIT_SECONDS
-            )
+        summary = SummaryWork.of(self.out, page, self.options.store, self._registry)
+        self._fill_store(page, summary)
+        return EditableSummary(summary)
+
+    def _fill_store(self, page: str, work: SummaryWork | ReelWork) -> None:
+        if ("analyse", page) in self.workers.tasks or work.needs_analysis:
+            task = self.workers.follow(("analyse", page), work.analyse, _WAIT_SECONDS)
             if not task.ended.is_set():
                 raise NotReadyError(
-                    f"The store lacks this video, so it is being analysed: {task.share or 0:.0%}"
+                    f"The store lacks this footage, so it is being analysed: {task.share or 0:.0%}"
                 )
             if task.error:
                 raise VidsumError(task.error)
-        return EditableSummary(work)
 
     def _within(self, path: str) -> Path:
         """Only by its plain name: with no "..", and through no link."""

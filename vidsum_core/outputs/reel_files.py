@@ -1,5 +1,6 @@
 """Writing a reel at the top of the output folder. An earlier one stays whole until the new one is ready."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from vidsum_core.editing.film import Reel
 from vidsum_core.outputs.encode import encode_edit
 from vidsum_core.outputs.exports.files import export_files
 from vidsum_core.outputs.folder import render_extras
+from vidsum_core.outputs.pages.reel_page import ReelSource, reel_page_files
 from vidsum_core.outputs.reel_record import ReelRecord
 from vidsum_core.settings import ReelOptions
 
@@ -21,7 +23,9 @@ class ChosenReel:
     reel: Reel  # its clips are the edit's parts
 
 
-def write_reel_files(chosen: ChosenReel, options: ReelOptions, record: ReelRecord) -> list[str]:
+def write_reel_files(
+    chosen: ChosenReel, sources: Sequence[ReelSource], options: ReelOptions, record: ReelRecord
+) -> list[str]:
     """The caller holds the record. Returns the new names of the user's files that had to make way."""
     out, film, reel = options.out, f"{options.name}.mp4", chosen.reel
     shown = [(clip.content, clip.start_seconds, clip.end_seconds) for clip in reel.clips]
@@ -31,6 +35,10 @@ def write_reel_files(chosen: ChosenReel, options: ReelOptions, record: ReelRecor
     has_film = is_same and not options.redo and record.are_present(out, [film])
     files = export_files(chosen.edit, options.export_formats, options.path_map, options.name)
     files[f"{options.name}.json"] = reel.model_dump_json(indent=1).encode()
+    shown_film = film if options.video or has_film else None
+    files = (
+        reel_page_files(reel, chosen.edit, sources, shown_film, files, (out / "index.html").exists()) | files
+    )
     with ExitStack() as stack:
         names = [film] * (options.video and not has_film) + list(files)
         written = {name: stack.enter_context(unfinished_path(record.workshop(out))) for name in names}

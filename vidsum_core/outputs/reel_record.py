@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from vidsum_core.base.atomic import write_atomically
-from vidsum_core.base.errors import check_format_version
+from vidsum_core.base.errors import VidsumError, check_format_version
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.outputs.ledger import Ledger
 from vidsum_core.outputs.record import LOCK_NAME, sweep
@@ -17,6 +17,7 @@ from vidsum_core.outputs.record import LOCK_NAME, sweep
 FORMAT_VERSION = 1
 REELS_FOLDER = ".vidsum-reels"
 _RECORD_NAME = "record.json"
+_BUDGET_NAME = "edits/budget.json"  # a folder down, where no run sweeps
 
 
 class ReelRecord(Ledger):
@@ -50,6 +51,34 @@ class ReelRecord(Ledger):
 
     def write(self, folder: Path) -> None:
         write_atomically(self.workshop(folder) / _RECORD_NAME, self.model_dump_json())
+
+
+class OwnBudget(BaseModel, frozen=True):
+    """Set in `vidsum open`. It is not in the record, which a run holds for as long as it encodes."""
+
+    format_version: int = FORMAT_VERSION
+    budget: str
+    in_place_of: str  # the run's
+
+    @classmethod
+    def read(cls, out: Path, name: str) -> Self | None:
+        path = out / REELS_FOLDER / name / _BUDGET_NAME
+        try:
+            own = cls.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except ValueError:
+            raise VidsumError(f"the budget in {path} is damaged: delete that file") from None
+        check_format_version(own.format_version, FORMAT_VERSION, path)
+        return own
+
+    @classmethod
+    def put(cls, out: Path, name: str, own: Self | None) -> None:
+        path = out / REELS_FOLDER / name / _BUDGET_NAME
+        if own:
+            write_atomically(path, own.model_dump_json())
+        else:
+            path.unlink(missing_ok=True)
 
 
 def reel_names(out: Path) -> list[str]:

@@ -17,7 +17,7 @@ from vidsum_core.media.viewer import STILL_SIDE
 from vidsum_core.store.stills import Still, jpeg_of, nearest_still, read_stills, still_times
 
 # A still adds about 20 kB to the page. Past the first limit long parts get fewer, and past the second some get none.
-_PLENTY_OF_STILLS, _MOST_STILLS = 120, 400
+_PLENTY_OF_STILLS, MOST_STILLS = 120, 400
 _SECONDS_A_STILL = 6.0
 _SHARPNESS_WEIGHT = 0.1
 
@@ -27,8 +27,8 @@ def storyboard_stills(edit: Edit, tracks: Tracks) -> list[Still]:
     times = still_seconds(edit, tracks)
     if len(times) > _PLENTY_OF_STILLS:
         times = still_seconds(edit, tracks, max(_PLENTY_OF_STILLS // len(edit.parts), 1))
-    if len(times) > _MOST_STILLS:
-        times = [times[index] for index in np.linspace(0, len(times) - 1, _MOST_STILLS).round().astype(int)]
+    if len(times) > MOST_STILLS:
+        times = [times[index] for index in np.linspace(0, len(times) - 1, MOST_STILLS).round().astype(int)]
     stills = read_stills(tracks.entry.stills_path, times)
     if missing := sorted(set(times) - {still.time_seconds for still in stills}):
         stills += decoded_stills(edit.parts[0].footage, missing, STILL_SIDE)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vidsum_core.archive.plan import plan_reel
+from vidsum_core.base.budget import Budget
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.text import counted, some_of
@@ -16,10 +17,11 @@ from vidsum_core.editing.film import Reel
 from vidsum_core.job import METHOD
 from vidsum_core.media.sidecars import sidecars_key
 from vidsum_core.outputs.reel_files import ChosenReel, write_reel_files
-from vidsum_core.outputs.reel_record import ReelRecord
+from vidsum_core.outputs.reel_record import OwnBudget, ReelRecord
 from vidsum_core.runner.faults import explained
 from vidsum_core.runner.local import this_process
 from vidsum_core.runner.reel_choice import choose_reel
+from vidsum_core.runner.reel_sources import reel_sources
 from vidsum_core.runner.run import Run
 from vidsum_core.scoring.choice import Registry
 from vidsum_core.settings import ReelOptions
@@ -38,7 +40,17 @@ class ReelRun(Run):
     """`work` analyses what the store lacks, and `finish` makes the reel."""
 
     def __init__(self, options: ReelOptions, registry: Registry | None = None) -> None:
+        # A budget from the page holds against the same command and a plain one, but not against a new budget.
+        own, self._asked_budget = OwnBudget.read(options.out, options.name), options.budget
+        held = [own.in_place_of, ReelOptions.model_fields["budget"].default] if own else []
+        self._overrules = own and Budget.parse(options.budget) not in map(Budget.parse, held)
+        if own and not self._overrules:
+            options = options.model_copy(update={"budget": str(Budget.parse(own.budget))})
         plan, self.videos = plan_reel(options, registry)
+        if options.budget != self._asked_budget:
+            plan.notices.append(
+                f"the budget is {options.budget}, as set in `vidsum open`: reset it there, or pass another"
+            )
         super().__init__(plan, options.stall_seconds)
         self.options, self.out, self._setup = options, options.out, replace(plan.setup, out=options.out)
         film = options.out / f"{options.name}.mp4"
@@ -69,12 +81,19 @@ class ReelRun(Run):
                     self.choose(),
                     options.model_copy(update={"exports": self._setup.options.exports}),
                 )
-                reel, made_way = chosen.reel, explained(lambda: write_reel_files(chosen, written_as, record))
+                shown = {clip.source for clip in chosen.reel.clips}
+                sources = reel_sources((video for video in self.videos if video.source in shown), self._setup)
+                reel, made_way = (
+                    chosen.reel,
+                    explained(lambda: write_reel_files(chosen, sources, written_as, record)),
+                )
             record.inputs_key, record.settings = (
                 key,
-                _remembered(options) | {"model": self._setup.model.label},
+                _remembered(options) | {"model": self._setup.model.label, "budget": self._asked_budget},
             )
             record.write(out)
+            if self._overrules:
+                OwnBudget.put(out, options.name, None)
             edited = record.edited(out)
         notes = [f"you have changed {some_of(edited)}, which vidsum leaves alone"] * bool(edited)
         notes += [f"{counted(len(made_way), 'file')} of yours had to make way: {some_of(made_way)}"] * bool(

@@ -55,6 +55,7 @@ class Tally:
     failed: list[Row] = field(default_factory=list)
     partial: list[Row] = field(default_factory=list)
     lost_sound: list[str] = field(default_factory=list)  # by folder
+    own_budget: list[str] = field(default_factory=list)  # by folder
     over_budget: list[str] = field(default_factory=list)  # by folder
     not_tried: int = 0
     without_subject: list[str] = field(default_factory=list)  # by folder
@@ -103,6 +104,7 @@ class Run:
                 "video",
                 self.tally.over_budget,
             ),
+            "{} kept a budget of its own, which `vidsum open` can reset": ("video", self.tally.own_budget),
             "you have changed {}, which vidsum leaves alone": ("file", self.plan.edited),
             "{} edited by you, or not made again by this run, had to make way": ("file", self._set_aside),
             "{} came out silent though the source has sound, which may be in other parts, in another track "
@@ -246,6 +248,7 @@ class Run:
         self._set_aside += [f"{job.folder}/{name}" for name in outcome.set_aside]
         tally.not_tried -= 1
         tally.outdated += outcome.is_outdated
+        tally.own_budget += [row.folder] * outcome.has_own_budget
         tally.over_budget += [row.folder] * outcome.is_over_budget
         tally.lost_sound += [row.folder] * outcome.lost_sound
         if row.status == "failed":

@@ -83,6 +83,7 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
     return Outcome(
         record.row,
         is_outdated=record.method < METHOD,
+        has_own_budget=summary.own_budget is not None,
         is_over_budget=summary.is_over_budget,
         lost_sound=record.lost_sound and job.setup.options.video,
     )

@@ -6,7 +6,7 @@ The page holds the rows as data and builds the cards of one screenful at a time.
 import os
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from vidsum_core.base.text import duration, natural_order
 from vidsum_core.outputs.pages.private_paths import paths_script, without_folders
@@ -22,10 +22,12 @@ def archive_files(rows: Iterable[Row]) -> dict[str, bytes]:
     return {PATHS_NAME: paths_script(_paths(ordered)), "index.html": _page(ordered, (), {}).encode()}
 
 
-def served_archive_page(rows: Iterable[Row], marked: Container[str | None], api: str) -> str:
+def served_archive_page(
+    rows: Iterable[Row], marked: Container[str | None], reels: Sequence[str], api: str
+) -> str:
     """For `vidsum open`. `marked` holds the contents that have marks."""
     ordered = _ordered(rows)
-    return _page(ordered, marked, {"api": api, **_paths(ordered)})
+    return _page(ordered, marked, {"api": api, "reels": reels, **_paths(ordered)})
 
 
 def _ordered(rows: Iterable[Row]) -> list[Row]:

@@ -7,7 +7,7 @@ let state = {}, queue = Promise.resolve(), unsaved = 0, failure = "", isCutOff =
 // A range that the user has picked, and the part or range whose edge is being dragged.
 let range = null, dragged = null;
 
-const here = { page: data.page };
+const here = { page: data.page, layout: data.state.layout };
 const marked = (verdict) => state.marks.filter((mark) => mark[2] === verdict);
 const verdictOn = (span) => ["keep", "drop"].find((verdict) => shareCovered(marked(verdict), span) >= NEARLY_ALL);
 const spanAt = (spans) => (covers(spans, player.seconds) ? spans[lastStartedBy(spans, player.seconds)] : null);
@@ -82,6 +82,7 @@ function pickToHere() {
 }
 
 function showState(next) {
+  if (next.layout !== here.layout) return location.reload();
   const changed = (key) => JSON.stringify(next[key]) !== JSON.stringify(state[key]);
   const [hasNewParts, hasNewBudget] = [changed("parts") || changed("videoFile"), changed("budget")];
   if (changed("isRendered") && next.isRendered && state.parts) showFiles();

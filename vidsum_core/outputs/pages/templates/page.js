@@ -14,7 +14,7 @@ async function readData() {
   if (isOnThisMachine && !data.api) {
     $("how-to-edit").hidden = false;
     await new Promise((done) => {
-      document.head.append(Object.assign(document.createElement("script"), { src: ".vidsum-paths.js", onload: done, onerror: done }));
+      document.head.append(Object.assign(document.createElement("script"), { src: data.pathsScript ?? ".vidsum-paths.js", onload: done, onerror: done }));
     });
   }
   return { ...data, ...globalThis.privatePaths };

@@ -66,7 +66,7 @@ class Player {
   show(file, fileSeconds) {
     const { video } = this;
     if (file !== this.file) {
-      this.file = file;
+      Object.assign(this, { file, loading: {} });
       this.stream?.close();
       this.stream = file?.isConverted ? new ConvertedStream(this, file) : null;
       if (file) video.src = this.stream?.url ?? file.url;
@@ -82,12 +82,12 @@ class Player {
 
   // Chromium counts time by the file's own clock, and Firefox from zero. The first frame's time tells which.
   async checkFile(file) {
-    const { video } = this, loading = (this.loading = {});
+    const { video, loading } = this;
     // A hidden tab shows no frames, and should go on playing.
     const frame = document.hidden || new Promise((done) => video.requestVideoFrameCallback((_, shown) => done(shown)));
     await new Promise((done) => (video.onloadeddata = done));
     const { mediaTime = video.currentTime } = await frame;
-    if (loading !== this.loading || file !== this.file) return;
+    if (loading !== this.loading) return;
     file.origin = Math.max(mediaTime - file.firstFrame, 0);
     const startsLate = file.origin > LATE_START_SECONDS;
     if ((startsLate || this.isSilenced) && file.convertedUrl) return this.giveUpFile();

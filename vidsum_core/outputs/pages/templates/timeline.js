@@ -210,9 +210,11 @@ class Timeline {
   nameSources(pen, x, width, height) {
     for (const [start, end, name] of spansWithin(this.data.sources, this.start, this.start + this.length)) {
       const left = Math.max(x(start), 0), room = Math.min(x(end), width) - left;
-      if (room < 8) continue;
-      pen.fillRect(x(start), height - AXIS_PX + 6, 1, 14);
-      if (pen.measureText(lastName(name)).width < room - 10) pen.fillText(lastName(name), left + 5, height - 4);
+      if (room >= 8) pen.fillRect(x(start), height - AXIS_PX + 6, 1, 14);
+      if (room < 44) continue;
+      let label = lastName(name);
+      while (label.length > 6 && pen.measureText(label).width > room - 10) label = `…${label.slice(2)}`;
+      if (pen.measureText(label).width <= room - 10) pen.fillText(label, left + 5, height - 4);
     }
   }
 }

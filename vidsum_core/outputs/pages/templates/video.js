@@ -19,7 +19,7 @@ let stills = [], currentStill;
 // A reel's times are those within each source.
 function placeName(seconds) {
   const { start, name } = player.sourceAt(seconds);
-  return `${data.isReel ? `${lastName(name)} ` : ""}${clock(seconds - start)}`;
+  return `${data.isReel ? `${lastName(name).replace(/\.\w+$/, "")} ` : ""}${clock(seconds - start)}`;
 }
 
 // Each picture is [seconds, address]. A part that has none gets an empty tile.
@@ -27,7 +27,7 @@ function showParts(parts, videoUrl, pictures) {
   const known = new Map(stills.map((still) => [still.key, still]));
   const byPart = Map.groupBy(pictures, ([seconds]) => Math.max(lastStartedBy(parts, seconds + INTO_FRAME_SECONDS), 0));
   stills = parts.flatMap((part, index) => (byPart.get(index) ?? [[part[0]]]).map(([seconds, url]) => {
-    const key = `${part[0]} ${part[1]} ${seconds}`;
+    const key = `${part[0]} ${part[1]} ${seconds} ${Boolean(url)}`;
     return known.get(key) ?? { key, seconds, part, element: tile(seconds, part, url) };
   }));
   const focused = document.activeElement;

@@ -13,7 +13,7 @@ from vidsum.cli.reference import settings_page
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These install, serve until stopped or take an hour. The deployment tests run the service's commands.
-NOT_RUN = re.compile(r"^(make|pip|prefect|vidsum serve|python -m benchmarks)\b", re.MULTILINE)
+NOT_RUN = re.compile(r"^(make|pip|prefect|vidsum serve|vidsum open|python -m benchmarks)\b", re.MULTILINE)
 
 
 def blocks_of(page):

@@ -1,5 +1,6 @@
 """The addresses of `vidsum open`. Pages and results lie under /TOKEN/pages/, as they do in the folder."""
 
+import logging
 import mimetypes
 import secrets
 import socket
@@ -36,6 +37,7 @@ from vidsum_core.editor.workspace import NotReadyError, Workspace
 from vidsum_core.outputs.pages.archive_page import served_archive_page
 from vidsum_core.outputs.pages.templating import fill
 from vidsum_core.outputs.stored_marks import change_marks, marked_contents
+from vidsum_core.runner.faults import explained
 
 _SEARCH_WAIT_SECONDS = 0.5
 
@@ -103,9 +105,8 @@ class Answers:
         return self.state(asked)
 
     def still(self, asked: Asked) -> Response:
-        return Response(
-            self.space.editable(asked.page).still(asked.start, asked.end), media_type="image/jpeg"
-        )
+        editable = self._editable_with(asked)
+        return Response(explained(lambda: editable.still(asked.start, asked.end)), media_type="image/jpeg")
 
     def source(self, asked: Asked) -> Response:
         file = self._editable_with(asked).footage(asked.index)[0].file
@@ -116,7 +117,7 @@ class Answers:
 
     def piece(self, asked: Asked) -> Response:
         footage = self._editable_with(asked).footage(asked.index)[0]
-        return Response(converted_piece(footage, asked.piece), media_type="video/mp4")
+        return Response(explained(lambda: converted_piece(footage, asked.piece)), media_type="video/mp4")
 
     def search(self, asked: Asked) -> Response:
         like = (asked.page, asked.start) if asked.page else None
@@ -180,10 +181,14 @@ def serve(space: Workspace, on_ready: Callable[[str], None]) -> None:
         proxy_headers=False,
         timeout_graceful_shutdown=1,
     )
+    server = uvicorn.Server(config)
+    logging.getLogger("uvicorn.error").addFilter(
+        lambda _: not server.should_exit
+    )  # it reports each that it cuts
     with listener:
         on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/")
         try:
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
         finally:
             space.workers.stop()
             space.searches.stop()

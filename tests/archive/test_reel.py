@@ -61,7 +61,7 @@ def test_accidents_copies_and_unreadable_files_are_left_out(holiday, tmp_path):
     ffmpeg(f"-ss 1 -i {holiday / 'short3.mp4'} -vf scale=240:136 -crf 28", tmp_path / "sent.mp4")
     (tmp_path / "broken.mp4").write_text("not a video")
     with pytest.warns(UserWarning, match="broken.mp4 is left out"):
-        reel = vidsum_core.reel([holiday, tmp_path], "30s")
+        reel = vidsum_core.reel([holiday, tmp_path], "8s")
     assert names_in(reel) == ["long.mp4", "short2.mp4", "short3.mp4", "short4.mp4"]
     assert len(reel.left_out) == 6 and "near copy" in reel.left_out[str(tmp_path / "sent.mp4")]
     with pytest.raises(VidsumError, match=r"nothing to make a reel of \(pocket.mp4: it is black"):

@@ -34,7 +34,7 @@ def choose_reel(
     seconds = budget.duration_seconds or budget.seconds_of(
         sum(choice.each(originals, lambda video: choice.tracks(video).analysis.duration_seconds))
     )
-    parts = choice.parts(originals, Pace.of(seconds, len(originals))) if originals and seconds else []
+    parts = choice.parts(originals, seconds) if originals and seconds else []
     if not parts:
         reasons = some_of([f"{source_name(source)}: {why}" for source, why in choice.left_out.items()])
         raise VidsumError(f"there is nothing to make a reel of ({reasons or 'no moment fits the budget'})")
@@ -71,8 +71,14 @@ class _Choice:
                 self.left_out[video.source] = f"it is a copy of {original.name}"
         return list(originals.values())
 
-    def parts(self, videos: Sequence[FoundVideo], pace: Pace) -> list[Part]:
+    def parts(self, videos: Sequence[FoundVideo], budget_seconds: float) -> list[Part]:
+        pace = Pace.of(budget_seconds, len(videos))
         offers, copies = shortlist(self.each(videos, partial(self._offer, pace)), pace)
+        # Accidents and copies were counted too, and the clips that are left may have room after all.
+        worthy_count = max(sum(offer.worth > 0 for offer in offers), 1)
+        if (roomier := Pace.of(budget_seconds, worthy_count)) != pace:
+            pace, again = roomier, dict.fromkeys(offer.video for offer in offers + copies)
+            offers, copies = shortlist(self.each(again, partial(self._offer, pace)), pace)
         self.left_out |= {
             copy.video.source: "it is a near copy of a better video" for copy in copies if not copy.kept
         }

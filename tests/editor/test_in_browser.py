@@ -197,3 +197,25 @@ def test_a_reel_plays_across_its_sources_and_renders_its_edit(page, start_server
     for seconds, expected in [(4.5, ("reel.mp4", 1.5)), (7, ("b.mp4", 3))]:
         click_timeline(page, seconds / 8)
         assert shown(page) == expected
+
+
+def test_a_hit_of_a_search_is_text_plays_from_its_moment_and_can_be_kept(page, start_server, out):
+    address, _ = start_server(out)
+    text = "<img src=x onerror=alert(1)> & more"
+    hit = {"page": "rome.mp4", "start": 7, "end": 9, "seconds": 8, "said": text, "isKept": False}
+    answer = {"share": 0.4, "hits": None}
+    page.route("**/api/search?*", lambda route: route.fulfill(json=answer))  # the real one downloads a model
+    page.goto(address)
+    page.get_by_label("Find moments").fill(text)
+    page.keyboard.press("Enter")
+    expect(page.locator("#search-status")).to_contain_text("40%")
+    answer["hits"] = [hit]
+    expect(page.locator("#search-status")).to_have_text(f"1 moment for “{text}”")
+    expect(page.locator(".said")).to_have_text(text)
+    with page.expect_request("**/api/search?page=rome.mp4&start=8"):
+        page.get_by_role("button", name="More like this").click()
+    page.get_by_role("button", name="Keep").click()
+    expect(page.get_by_role("button", name="Keep")).to_have_attribute("aria-pressed", "true")
+    page.locator("#hits a").click()
+    expect(page.get_by_role("button", name="Unmark")).to_be_enabled()
+    until(page, "!player.paused && player.currentTime > 7")

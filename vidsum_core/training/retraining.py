@@ -5,14 +5,17 @@ from vidsum_core.base.keys import key_of
 from vidsum_core.base.options import listed
 from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
 from vidsum_core.datasets.values import Dataset
-from vidsum_core.outputs.stored_marks import marked_contents
+from vidsum_core.outputs.stored_marks import marked_contents, read_marks
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.run_options import RetrainOptions
 
 
 def material_for(options: RetrainOptions, space: FeatureSpace) -> DatasetOptions | None:
     """The data set to build, or None if the model needs labels and nobody has given any yet."""
-    has_labels = any(read_labels(path) or marked_contents(path) for path in listed(options.labels))
+    has_labels = any(
+        read_labels(path) or any(read_marks(path, content).ranges for content in marked_contents(path))
+        for path in listed(options.labels)
+    )
     if options.model != "acgan":
         if not has_labels:
             return None

@@ -7,6 +7,7 @@ class ConvertedStream {
     this.url = URL.createObjectURL(this.media);
     this.lastPiece = Math.max(Math.round((source.end - source.start) / data.pieceSeconds) - 1, 0);
     this.media.addEventListener("sourceopen", () => {
+      if (this.media.readyState !== "open") return; // the player has moved on
       this.media.duration = source.end - source.start;
       this.buffer = this.media.addSourceBuffer(`video/mp4; codecs="avc1.64001f${source.hasSound ? ", mp4a.40.2" : ""}"`);
       this.fill();

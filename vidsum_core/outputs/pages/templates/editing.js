@@ -136,8 +136,7 @@ function showTarget() {
     $("grips").style.width = `${((span[1] - span[0]) / timeline.length) * 100}%`;
     [...$("grips").children].forEach((grip, side) => (grip.hidden = !dragged && !timeline.shows(span[side])));
   }
-  const lasting = range && `${placeName(range[0])}, for ${(range[1] - range[0]).toFixed(1)} s`;
-  say($("target"), range ? `The range at ${lasting}` : "This shot");
+  say($("target"), range ? `This range of ${(range[1] - range[0]).toFixed(1)} s` : "This shot");
   $("unpick").hidden = !range;
   $("clear").disabled = !(range ? spansWithin(state.marks, ...range).length : spanAt(state.marks));
   showVerdict($("marking"), target());

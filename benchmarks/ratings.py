@@ -19,6 +19,7 @@ from vidsum_core.editing import variety
 from vidsum_core.editing.choose import choose
 from vidsum_core.evaluation.gain import gain, human_gain
 from vidsum_core.models.ranks import rank_correlation
+from vidsum_core.scoring.choice import Scorer
 from vidsum_core.scoring.salience import WEIGHTS, Salience
 from vidsum_core.settings import DEFAULT_BACKBONE, SummaryOptions
 from vidsum_core.store.features import Features, standardised
@@ -48,13 +49,13 @@ class Rated:
     def frame_seconds(self) -> NDArray[np.float64]:
         return np.linspace(0, self.tracks.analysis.duration_seconds, self.ratings.shape[1], endpoint=False)
 
-    def tau(self, scorer: Salience, features: Features | None = None) -> float:
+    def tau(self, scorer: Scorer, features: Features | None = None) -> float:
         """Each sample's score holds until the next sample, as in `vidsum evaluate`."""
         features = features or self.features
         held = np.searchsorted(features.times_seconds, self.frame_seconds + 1e-6).clip(1) - 1
         return rank_correlation(scorer.score(features)[held], self.ratings)[0]
 
-    def gain_and_quarters(self, scorer: Salience) -> tuple[float, int]:
+    def gain_and_quarters(self, scorer: Scorer) -> tuple[float, int]:
         """Of the summary that a user gets."""
         times, chosen = self.frame_seconds, np.zeros(self.ratings.shape[1], bool)
         for part in choose(self.tracks, scorer.score(self.features), SummaryOptions()).parts:

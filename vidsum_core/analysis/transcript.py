@@ -54,7 +54,8 @@ def transcript_of(
                 usual = _usual_language(parts) if parts else None
                 whisper = load_whisper(model, device, budget.gpu_slot)
                 pause()
-                language, cues = whisper.words(wave, usual, budget.threads)
+                # Its many small steps slow badly when its threads must share cores.
+                language, cues = whisper.words(wave, usual, max(1, budget.threads // 2))
                 cues = [
                     Cue(start + cue.start_seconds, min(start + cue.end_seconds, end), cue.text)
                     for cue in cues

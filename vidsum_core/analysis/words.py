@@ -16,7 +16,7 @@ from vidsum_core.media.subtitles import Cue, Subtitles
 
 # Sounds in brackets, songs, tags that the decoder left, and the marks of a new speaker.
 _NOT_SAID = re.compile(
-    r"\[[^\]\n]*\]|^\W*\([^)\n]*\)|[♪♫].*|</?[a-z][^>\n]*>|>>|^\s*-\s|^[A-Z][A-Z ]+:\s", re.M
+    r"\[[^\]\n]*\]|^\W*\([^)\n]*\)|[♪♫].*|</?[a-z][^>\n]*>|>>|^\s*-\s|\b(?<![\w,] )[A-Z][A-Z ]+:\s", re.M
 )
 _WORD = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
 _STOP = re.compile(r"[.!?。！？؟।][\"'”’»)」]*$")  # noqa: RUF001
@@ -41,26 +41,10 @@ class Words:
         texts, times = [], [NO_RANGES]
         said = [cue for cue in _said(cues) if cue.start_seconds < duration_seconds and cue.end_seconds > 0]
         for cue, following in zip(said, [*(cue.start_seconds for cue in said[1:]), np.inf], strict=False):
-            start, end = max(cue.start_seconds, 0), min(cue.end_seconds, following, duration_seconds)
-            whole = np.array([[start, max(start, end)]])
-            heard = shared(
-                whole, phrases[phrases[:, 1].searchsorted(start) : phrases[:, 0].searchsorted(end)]
-            )
-            if lengths(heard).sum() <= _HEARD_SHARE * min(
-                end - start, _SLOWEST_SECONDS_A_LETTER * len(cue.text)
-            ):
-                heard = whole
-            own = _WORD.findall(cue.text)
-            shares = np.cumsum([0, *map(len, own)]) / sum(map(len, own))
-            ends = np.cumsum(lengths(heard))
-            spent = shares * ends[-1]
-            edges = [
-                heard[rows, 1] - ends[rows] + each
-                for each, side in ((spent[:-1], 1e-6), (spent[1:], -1e-6))
-                for rows in [ends.searchsorted(each + side).clip(0, len(ends) - 1)]
-            ]
-            texts += own
-            times.append(np.stack(edges, axis=1))
+            start = max(cue.start_seconds, 0)
+            end = max(start, min(cue.end_seconds, following, duration_seconds))
+            texts += (own := _WORD.findall(cue.text))
+            times.append(_word_times(own, start, end, phrases))
         return cls(texts, np.concatenate(times))
 
     @classmethod
@@ -121,6 +105,19 @@ class Words:
 
 
 NO_WORDS = Words((), NO_RANGES)
+
+
+def _word_times(texts: list[str], start: float, end: float, phrases: Ranges) -> Ranges:
+    letters, whole = np.cumsum([0, *map(len, texts)]), np.array([[start, end]])
+    heard = shared(whole, phrases[phrases[:, 1].searchsorted(start) : phrases[:, 0].searchsorted(end)])
+    if lengths(heard).sum() <= _HEARD_SHARE * min(end - start, _SLOWEST_SECONDS_A_LETTER * letters[-1]):
+        heard = whole
+    ends = np.cumsum(lengths(heard))
+    spent = letters / letters[-1] * ends[-1]
+    edges = np.column_stack([spent[:-1], spent[1:]])
+    # At a pause, a word ends before it, and the next begins after it.
+    rows = ends.searchsorted(edges + np.array([1e-6, -1e-6])).clip(0, len(ends) - 1)
+    return np.asarray(heard[rows, 1] - ends[rows] + edges)
 
 
 def _pieces(first: int, end: int, most: int) -> list[slice]:

@@ -23,7 +23,7 @@ from vidsum_core.store.store import Store
 # Neighbours of a hit belong to its moment while they match nearly as well: by words, and by example.
 _MARGIN_LOGITS, _MARGIN_COSINE = 3.0, 0.06
 _LEAST_LIKENESS = 0.6  # unrelated pictures have a cosine near 0.5
-_NEAR_SECONDS = 1.0
+_NEAR_SECONDS, _NEXT_SENTENCE_SECONDS = 1.0, 4.0
 
 
 def search(
@@ -113,7 +113,9 @@ def merged_moments(moments: Sequence[Moment]) -> list[Moment]:
                 max(moment.start_seconds, better.start_seconds),
                 min(moment.end_seconds, better.end_seconds),
             )
-            if start - end <= _NEAR_SECONDS:
+            if start - end <= (
+                _NEXT_SENTENCE_SECONDS if moment.said and moment.score == better.score else _NEAR_SECONDS
+            ):
                 if moment.score == better.score:
                     own[index] = better.model_copy(
                         update={"end_seconds": max(moment.end_seconds, better.end_seconds)}

@@ -36,6 +36,7 @@ SHOWN_WEIGHT = (
     0.15  # a logit. It is twice what fits the ratings best, since the user has asked for the subject
 )
 _SAID_WEIGHT = 2.5  # more than the other cues together
+_USUAL_WEIGHT = 0.5  # beside that: the subject may be an aside of its talk
 _ABSENT_LOGIT = -14.0  # the usual match of an unrelated picture
 _NOISE_LOGITS = 0.5
 # The share of the time with words at which they begin to count, and from which it is a talk. Films lie between.
@@ -90,7 +91,8 @@ def with_subject(
             subject.logits[_rows_at(views["start_seconds"], times)], times, features.durations_seconds()
         )
     said = _by_sample(subject.said, words, times, np.zeros(len(times))) if len(words) else 0
-    return _squashed(_stretched(scores) + shown_weight * (logits - LEAST_LOGIT) + _SAID_WEIGHT * said)
+    usual = _stretched(scores) * (_USUAL_WEIGHT if subject.said.any() else 1)
+    return _squashed(usual + shown_weight * (logits - LEAST_LOGIT) + _SAID_WEIGHT * said)
 
 
 def _by_sample(values: Floats, words: Words, times_seconds: Floats, in_silence: Floats) -> Floats:

@@ -22,8 +22,8 @@ _AROUND = 0.7  # the most that a sentence gets without naming the subject
 
 
 def subject_vector(model: ImageTextModel, text: str) -> Vectors:
-    """In a caption's words, a subject that is there stands out more from one that is not."""
-    return model.text_vector(f"this is a photo of {text.strip()}.")
+    """The words alone rank pictures best. As a caption, they tell better whether the subject is there at all."""
+    return (model.text_vector(text.strip()) + model.text_vector(f"this is a photo of {text.strip()}.")) / 2
 
 
 def shown_score(logits: Floats) -> Floats:
@@ -64,5 +64,7 @@ def said_of(text: str, words: Words) -> Floats:
     named = np.concatenate([[-np.inf], middles[is_named], [np.inf]])
     after = named.searchsorted(middles)
     near = np.exp(-np.minimum(named[after] - middles, middles - named[after - 1]) / _NEAR_SECONDS)
-    around = _AROUND * (1 - (1 - 0.7 * near) * np.exp(-related)) * [len(own) > 1 for own in terms]
+    around = (
+        _AROUND * (1 - (1 - 0.7 * near) * np.exp(-related - 2 * shares)) * [len(own) > 1 for own in terms]
+    )
     return np.asarray(np.where(is_named, _AROUND + (1 - _AROUND) * shares, around))

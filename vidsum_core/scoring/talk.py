@@ -13,6 +13,7 @@ from vidsum_core.store.features import Floats
 
 # Set on a real lecture and on synthesized talks.
 _SAID_ONCE = 0.1  # the weight of a term that only one sentence has, where one that two have weighs 0.8
+_CENTRAL_QUANTILE = 0.6  # sentences with fewer ties to others than this are asides, more or less
 _KEPT = 0.5  # of a term's weight, each time that a chosen sentence has it
 _FULL_LETTERS = 5  # in any language, shorter words are more often grammar
 _PAUSE_SECONDS = 4.0  # added to a sentence's length, or scraps would beat whole thoughts
@@ -28,14 +29,18 @@ def sentence_worths(words: Words) -> Floats:
     """
     terms = _without_repeats([frozenset(telling_terms(words.text(own))) for own in words.sentences])
     counts = Counter(term for own in terms for term in own)
-    weights = {
-        term: (_SAID_ONCE + math.log(count)) * min(len(term.replace(" ", "   ")) / _FULL_LETTERS, 1)
-        for term, count in counts.items()
-        if not term.isdigit()
+    fullness = {
+        term: min(len(term.replace(" ", "   ")) / _FULL_LETTERS, 1) * (not term.isdigit()) for term in counts
     }
+    weights = {term: (_SAID_ONCE + math.log(count)) * fullness[term] for term, count in counts.items()}
+    ties = np.array([math.fsum(math.log(counts[term]) * fullness[term] for term in own) for own in terms])
+    usual_ties = np.quantile(ties[ties > 0], _CENTRAL_QUANTILE) if ties.any() else 1
+    centrality = _SAID_ONCE + (1 - _SAID_ONCE) * np.minimum(ties / usual_ties, 1) ** 2
     seconds = lengths(words.sentence_seconds)
-    earlier = np.cumsum([len(own) > 1 for own in terms]) - 1
-    factors = (1 + _OPENING_LIFT * np.exp(-earlier.clip(0) / _OPENING_SENTENCES)) / (seconds + _PAUSE_SECONDS)
+    earlier = np.maximum(np.cumsum(centrality > 0.5) - 1, 0)
+    factors = (
+        centrality * (1 + _OPENING_LIFT * np.exp(-earlier / _OPENING_SENTENCES)) / (seconds + _PAUSE_SECONDS)
+    )
 
     def merit(index: int) -> float:
         return float(math.fsum(weights.get(term, 0) for term in terms[index]) * factors[index])
@@ -49,8 +54,7 @@ def sentence_worths(words: Words) -> Floats:
         ):  # merits only fall, so they are updated when they come up
             heapq.heappush(waiting, (-merit(index), index))
             continue
-        is_central = any(counts[term] > 1 for term in terms[index])
-        worths[index] = (1 - taken_share) ** 2 * (1 if is_central else _SAID_ONCE)
+        worths[index] = (1 - taken_share) ** 2 * centrality[index]
         taken_share += seconds[index] / (seconds.sum() + 1e-9)
         for term in terms[index] & weights.keys():
             weights[term] *= _KEPT

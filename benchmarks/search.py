@@ -15,6 +15,7 @@ from pathlib import Path
 import av
 import h5py
 import numpy as np
+from PIL.Image import Image
 
 from benchmarks.ratings import Rated, rated_videos
 from vidsum_core.analysis.image_text import ImageTextModel, image_text_model
@@ -173,7 +174,7 @@ def indexing(video: Path) -> None:
     model = image_text_model(DEFAULT_IMAGE_TEXT_MODEL)
     plain = AutoModel.from_pretrained(model.named.folder(), use_safetensors=True).vision_model
     processor = AutoImageProcessor.from_pretrained(model.named.folder())
-    started, pictures = time.process_time(), []
+    started, pictures = time.process_time(), list[Image]()
     with av.open(str(video)) as container:
         for frame in container.decode(video=0):
             pictures += [frame.to_image()] if frame.time >= 2 * len(pictures) else []

@@ -79,6 +79,11 @@ def test_a_damaged_index_is_made_again(out, tmp_path):
     assert search(out, "umbrella", only="speech", store=store)
 
 
+def test_a_search_uses_the_store_that_the_folder_was_summarized_with(talk, tmp_path, home):
+    summarize(talk.path, out=tmp_path / "out", video=False, store=tmp_path / "store")
+    assert said(tmp_path / "out", "umbrella") and not home.exists()
+
+
 def test_the_command_prints_four_fields_and_says_when_nothing_is_found(out, capsys):
     assert main(["search", str(out), "--json", "--only", "speech", "--limit", "1", "lava"]) == 0
     assert [list(each) for each in json.loads(capsys.readouterr().out)] == [

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from tests.support.scenes import SIZE, room, shown_seconds, write_scene
 from tests.support.talks import ASIDES, SUBJECT, srt, write_talk
-from vidsum_core import search, summarize
+from vidsum_core import reel, search, summarize
 from vidsum_core.media.source import SourceFile
 from vidsum_core.media.subtitles import embedded_subtitles
 
@@ -69,6 +69,12 @@ def test_a_summary_is_about_its_subject_and_the_track_changes_no_default(videos,
     assert other.segments[0].score < about.segments[0].score / 2
     assert summarize(videos[0], "3s", model="siglip").shots != usual.shots
     assert summarize(videos[0], "3s") == usual
+
+
+def test_a_reel_takes_its_subject_from_the_video_that_has_it(videos):
+    clips = reel(videos[0].parent, "3s", about="a red circle").clips
+    assert {clip.source for clip in clips} == {str(videos[0])}
+    assert all(15.9 < clip.start_seconds < clip.end_seconds < 20.1 for clip in clips)
 
 
 def test_a_summary_is_about_what_is_said(tmp_path):

@@ -71,7 +71,7 @@ class Whisper:
         odds = {
             name: logits[token] + _USUAL_LOG_ODDS * (name == usual) for token, name in self._languages.items()
         }
-        return max(odds, key=odds.__getitem__)
+        return str(max(odds, key=odds.__getitem__))
 
     def _cues(self, tokens: list[int], ends_seconds: list[float]) -> list[Cue]:
         tokenizer, cues = self._processor.tokenizer, list[Cue]()

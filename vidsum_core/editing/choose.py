@@ -8,6 +8,7 @@ from vidsum_core.analysis.tracks import Tracks
 from vidsum_core.base.budget import Budget
 from vidsum_core.base.ranges import lengths
 from vidsum_core.editing.edit import Edit, Footage
+from vidsum_core.editing.filler import without_filler
 from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.selector import select_parts
 from vidsum_core.editing.summary import Span, Summary
@@ -20,6 +21,7 @@ Scores = NDArray[np.float32]
 def choose(tracks: Tracks, scores: Scores, options: SummaryOptions, marks: Marks = NO_MARKS) -> Edit:
     budget_seconds = _budget_seconds(tracks, options, marks)
     timeline = timeline_of(tracks, budget_seconds, options.lossless)
+    timeline = without_filler(timeline, tracks.words, scores, budget_seconds)
     return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds, marks))
 
 

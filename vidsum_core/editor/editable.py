@@ -160,12 +160,6 @@ class Editable(ABC):
                 yield index, start, end
 
 
-def store_of(settings: Mapping[str, object] | None, asked: Path | None) -> Path | None:
-    """The run's, unless the folder has come from another machine."""
-    noted = settings and settings.get("store")
-    return asked or (Path(noted) if isinstance(noted, str) and Path(noted).is_dir() else None)
-
-
 def on_timeline(source: Placed, start: float, end: float, value: ValueT) -> tuple[float, float, ValueT]:
     end = min(end, source.duration_seconds)
     return round(source.start_seconds + start, 6), round(source.start_seconds + end, 6), value

@@ -18,10 +18,10 @@ from vidsum_core.editing.choose import footage_of
 from vidsum_core.editing.edit import Footage
 from vidsum_core.editing.film import Reel
 from vidsum_core.editor.background import OnProgress
-from vidsum_core.editor.editable import OVER_BUDGET, Choice, Editable, Placed, store_of
+from vidsum_core.editor.editable import OVER_BUDGET, Choice, Editable, Placed
 from vidsum_core.job import Job
 from vidsum_core.outputs.pages.reel_page import parts_on_timeline, reel_page
-from vidsum_core.outputs.record import Row
+from vidsum_core.outputs.record import Row, store_of
 from vidsum_core.outputs.reel_record import OwnBudget, ReelRecord
 from vidsum_core.outputs.stored_marks import marked_contents, read_marks
 from vidsum_core.pipeline import analyse

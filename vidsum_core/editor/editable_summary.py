@@ -17,7 +17,7 @@ from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.marks import Marks
 from vidsum_core.editing.summary import Span, Summary
 from vidsum_core.editor.background import OnProgress
-from vidsum_core.editor.editable import OVER_BUDGET, Choice, Editable, Placed, store_of
+from vidsum_core.editor.editable import OVER_BUDGET, Choice, Editable, Placed
 from vidsum_core.job import METHOD, Job, Setup
 from vidsum_core.media.source import FoundVideo, SourceFile
 from vidsum_core.outputs.pages.player_page import curve
@@ -30,6 +30,7 @@ from vidsum_core.outputs.record import (
     VIDEO_NAMES,
     Record,
     read_record,
+    store_of,
 )
 from vidsum_core.outputs.stored_marks import change_marks, read_marks
 from vidsum_core.pipeline import analyse, score

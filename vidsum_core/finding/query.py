@@ -16,6 +16,7 @@ from vidsum_core.finding.indexing import OnProgress, picture_index, update_speec
 from vidsum_core.finding.moment import Moment
 from vidsum_core.finding.speech import SpeechIndex
 from vidsum_core.finding.videos import Video, videos_in
+from vidsum_core.outputs.record import read_record, store_of
 from vidsum_core.scoring.subject import LEAST_LOGIT, shown_score, subject_vector
 from vidsum_core.settings import SEARCH_LIMIT, SearchOptions
 from vidsum_core.store.store import Store
@@ -44,7 +45,12 @@ def search(
     options = SearchOptions.checked(
         folder=folder, text=text, like=like and str(like), limit=limit, **settings
     )
-    videos, indexes = videos_in(options.folder), Store(options.store_folder).index_folder(options.folder)
+    videos = videos_in(options.folder)
+    record = read_record(options.folder / videos[0].folder) if videos else None
+    options = options.model_copy(
+        update={"store": store_of(record.options if record else None, options.store)}
+    )
+    indexes = Store(options.store_folder).index_folder(options.folder)
     moments = []
     if options.only != "pictures" and options.text:
         with locked(indexes / "speech.lock"):

@@ -1,6 +1,7 @@
 """What a video's output folder knows of itself: its source, its row in the manifest, and what made its files."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -94,6 +95,12 @@ def read_record(folder: Path) -> Record | None:
         return Record.model_validate(fields)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None
+
+
+def store_of(settings: Mapping[str, object] | None, asked: Path | None) -> Path | None:
+    """The run's, unless the folder has come from another machine."""
+    noted = settings and settings.get("store")
+    return asked or (Path(noted) if isinstance(noted, str) and Path(noted).is_dir() else None)
 
 
 def _first_release_files(folder: Path, sizes: dict[str, int | None]) -> dict[str, Written]:

@@ -69,11 +69,18 @@ def prompt_cues(scores: Scores, features: Features, views: Views, model: ImageTe
 
 def with_talk(scores: Scores, times_seconds: Floats, words: Words, duration_seconds: float) -> Scores:
     """The more of a video is speech, the more its central sentences count, and the less its pictures."""
-    share = lengths(merged(words.sentence_seconds, _SILENCE_SECONDS)).sum() / duration_seconds
-    if not (weight := np.interp(share, _TALK_SHARES, _TALK_WEIGHTS)):
+    if not (weight := np.interp(_spoken_share(words, duration_seconds), _TALK_SHARES, _TALK_WEIGHTS)):
         return scores
     worths = _by_sample(sentence_worths(words), words, times_seconds, scores / 4)
     return np.asarray((1 - weight) * scores + weight * worths, np.float32)
+
+
+def is_talk(words: Words, duration_seconds: float) -> bool:
+    return _spoken_share(words, duration_seconds) >= _TALK_SHARES[1]
+
+
+def _spoken_share(words: Words, duration_seconds: float) -> float:
+    return float(lengths(merged(words.sentence_seconds, _SILENCE_SECONDS)).sum() / duration_seconds)
 
 
 def with_subject(

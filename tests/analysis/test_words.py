@@ -9,7 +9,8 @@ from vidsum_core.analysis.transcript import _cut, stretches_of
 from vidsum_core.analysis.words import Words
 from vidsum_core.base.ranges import NO_RANGES, covered, lengths
 from vidsum_core.media.listening import HEARING_RATE
-from vidsum_core.media.subtitles import Cue, Subtitles
+from vidsum_core.media.source import SourceFile
+from vidsum_core.media.subtitles import Cue, Subtitles, sidecar_subtitles
 from vidsum_core.scoring.talk import sentence_worths
 
 PHRASES = st.lists(st.tuples(st.floats(0.11, 6), st.floats(0.1, 40)), max_size=12).map(
@@ -45,6 +46,14 @@ def words_of(*texts, phrases=NO_RANGES):
 def test_cues_become_the_sentences_that_were_said(cues, sentences):
     words = words_of(*cues)
     assert [words.text(own) for own in words.sentences] == sentences
+
+
+@pytest.mark.parametrize("change", [("\n", "\r"), ("\n", "\r\n"), (".\n", ".\0\n"), ("é", "e\u0301")])
+def test_a_subtitle_file_reads_the_same_however_it_was_saved(tmp_path, change):
+    text = "WEBVTT\n\n00:01.000 --> 00:04.000\nThe café.\n\n00:05.000 --> 00:07.500\nIt is shut.\n"
+    (tmp_path / "a.vtt").write_bytes(text.replace(*change).encode())
+    [track] = sidecar_subtitles(SourceFile.of(tmp_path / "a.mp4"))
+    assert track.cues == [Cue(1, 4, "The café."), Cue(5, 7.5, "It is shut.")]
 
 
 def test_words_are_timed_over_the_speech_that_is_heard():

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -100,6 +101,8 @@ def language_code(label: str) -> str:
 def _read_file(file: SourceFile) -> list[Subtitles]:
     with file.open() as opened:
         text = str(from_bytes(opened.read(), cp_isolation=_ENCODINGS).best() or "")
+    # FFmpeg loses cues at a NUL, and where lines end in a carriage return alone.
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text).replace("\0", ""))
     demuxer = DEMUXERS[PurePosixPath(file.path).suffix.lower()]
     with suppress(av.FFmpegError), av.open(io.BytesIO(text.encode()), "r", format=demuxer) as container:
         return list(_text_tracks(container, 0))

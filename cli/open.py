@@ -1,6 +1,7 @@
 """`vidsum open`."""
 
 import argparse
+import signal
 import threading
 import webbrowser
 from contextlib import suppress
@@ -25,6 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         if options.browser:  # some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a render under way is cleared away
     with suppress(KeyboardInterrupt):
         serve(Workspace(options, look_up), announce)
     return 0

@@ -92,6 +92,7 @@ def reel_page(
         downloads=download_links(linked),
         data={
             "isReel": True,
+            "frameRate": float(reel.frame_rate),
             "aspect": round(reel.width / reel.height, 4),
             "duration": duration_seconds,
             "sources": [

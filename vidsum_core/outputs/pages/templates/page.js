@@ -39,6 +39,7 @@ function showName(element, name) {
   const letters = [...name], cut = Math.max(letters.length - 12, 0);
   const piece = (text) => Object.assign(document.createElement("span"), { textContent: text.join("") });
   element.replaceChildren(piece(letters.slice(0, cut)), piece(letters.slice(cut)));
+  if (element.matches("h2")) element.ariaLabel = name; // or it is read aloud in two pieces
 }
 
 function saveFile(name, content) {

@@ -32,7 +32,9 @@ class Player {
   // `url` is that of a video of just these parts, if there is one.
   setParts(parts, url) {
     let join = 0;
-    this.joins = parts.map(([start, end]) => [join, (join += end - start)]);
+    // A reel has one frame rate, so each clip starts at the nearest of its frames.
+    const onFrame = (seconds) => (data.frameRate ? Math.ceil(seconds * data.frameRate - 0.499) / data.frameRate : seconds);
+    this.joins = parts.map(([start, end]) => [join, (join += end - start)].map(onFrame));
     this.parts = parts;
     if (url !== this.summary?.url) this.summary = { url, origin: 0, end: Infinity };
     if (this.file && this.file !== this.summary && this.file.end === Infinity) this.seek(this.seconds);

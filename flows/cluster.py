@@ -62,7 +62,7 @@ def dask_workers(
         cluster = None
         if options.cluster is None:
             warm_workers()
-            fit = fitting_workers(CPU_COUNT, MEMORY_LIMIT)
+            fit = fitting_workers(CPU_COUNT, MEMORY_LIMIT, plan.setup.options.large_models)
             cluster = stack.enter_context(_local_cluster(min(options.workers or fit, len(plan.jobs))))
         runner = stack.enter_context(
             DaskTaskRunner(

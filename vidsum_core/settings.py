@@ -203,6 +203,11 @@ class SummaryOptions(FeatureOptions):
         return self.index or self.about is not None or self.model.lower() == IMAGE_TEXT_SCORER
 
     @property
+    def large_models(self) -> int:
+        """How many of SigLIP and Whisper a worker holds."""
+        return self.needs_views + self.transcribe
+
+    @property
     def meaning_settings(self) -> dict[str, Any]:
         """Those of the settings on words and subjects that shape the summary. By default, none does."""
         uses_views = self.about is not None or self.model.lower() == IMAGE_TEXT_SCORER

@@ -9,6 +9,8 @@ import pytest
 from tests.support.talks import SUBJECT, srt, write_talk
 from vidsum.cli.main import main
 from vidsum_core import VidsumError, search, summarize
+from vidsum_core.base.machine import fitting_workers
+from vidsum_core.settings import SummaryOptions
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +113,8 @@ def test_a_model_that_would_need_unpickling_is_refused(out, tmp_path):
     (tmp_path / "pytorch_model.bin").touch()
     with pytest.raises(VidsumError, match="unpickles nothing"):
         search(out, "a dog", image_text_model=str(tmp_path))
+
+
+def test_fewer_workers_start_when_each_holds_large_models():
+    asked = [{}, {"index": True}, {"about": "a dog", "transcribe": True}]
+    assert [fitting_workers(16, 12 << 30, SummaryOptions(**each).large_models) for each in asked] == [8, 4, 2]

@@ -7,6 +7,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 _BYTES_A_WORKER = 1500 << 20  # ten hours of video peak near 1 GB
+_BYTES_A_LARGE_MODEL = 1500 << 20  # with SigLIP or Whisper-small, a process peaks near 2.5 GB
 
 
 def usable_cores() -> int:
@@ -24,9 +25,10 @@ def vidsum_home() -> Path:
     return Path(os.environ.get("VIDSUM_HOME") or user_data_path("vidsum")).expanduser().absolute()
 
 
-def fitting_workers(cores: int | None = None, memory_bytes: int | None = None) -> int:
+def fitting_workers(cores: int | None = None, memory_bytes: int | None = None, large_models: int = 0) -> int:
     """One a core, as far as memory allows."""
     import psutil
 
-    by_memory = (memory_bytes or psutil.virtual_memory().total) // _BYTES_A_WORKER
+    each_bytes = _BYTES_A_WORKER + large_models * _BYTES_A_LARGE_MODEL
+    by_memory = (memory_bytes or psutil.virtual_memory().total) // each_bytes
     return max(1, min(cores or usable_cores(), by_memory))

@@ -75,7 +75,8 @@ class Children:
 def child_processes(plan: Plan) -> Iterator[Children]:
     """A crash or a hang costs only its own video, and still ends with a reason."""
     others = set(multiprocessing.active_children())
-    children, readiness = Children(min(fitting_workers(), len(plan.jobs))), Readiness.of(plan)
+    fit = fitting_workers(large_models=plan.setup.options.large_models)
+    children, readiness = Children(min(fit, len(plan.jobs))), Readiness.of(plan)
     try:
         checks = [pool.submit(_load_models, readiness, slot) for slot, pool in enumerate(children.pools)]
         try:

@@ -4,7 +4,6 @@ Two clips from one fixed camera look as alike as two copies do. So copies must a
 """
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -12,8 +11,9 @@ from numpy.typing import NDArray
 
 from vidsum_core.analysis.activity import SIDE
 from vidsum_core.store.analysis import Analysis
+from vidsum_core.store.features import Floats
 
-_WIDTH = 128  # random directions, which keep distances to about an eighth
+_WIDTH = 128  # of a sketch of the features, which keeps distances to about an eighth
 _STEP_SECONDS = 0.5
 # Set on copies of the real videos, trimmed and at half their size, against the next ten seconds of the same videos.
 # Distances are squared, between unit vectors. Copies had up to 0.7.
@@ -39,7 +39,7 @@ class Likeness:
         features, info = analysis.features, analysis.info
         steps = np.arange(0, analysis.duration_seconds, _STEP_SECONDS) + _STEP_SECONDS / 2
         samples = np.maximum(features.times_seconds.searchsorted(steps) - 1, 0)
-        looks = features.directions[samples].astype(np.float32) @ _projection(features.directions.shape[1])
+        looks = _sketched(features.directions[samples])
         sharpness = float(analysis.measures["sharpness"].mean())
         changed = np.unpackbits(activity["changed"][samples], axis=1)
         cells = changed.reshape(-1, _CELLS, SIDE // _CELLS, _CELLS, SIDE // _CELLS).mean(
@@ -104,6 +104,8 @@ def _best_shift(short: NDArray[np.float32], long: NDArray[np.float32]) -> int:
     return int(shifts[((squares - 2 * products) / (end - first)).argmin()])
 
 
-@cache
-def _projection(width: int) -> NDArray[np.float32]:
-    return np.random.default_rng(0).standard_normal((width, _WIDTH), np.float32) / np.float32(_WIDTH**0.5)
+def _sketched(directions: Floats) -> NDArray[np.float32]:
+    """Columns summed in groups, with random signs. A matrix product does the same, and waits on BLAS's threads."""
+    padded = np.pad(directions, ((0, 0), (0, -directions.shape[1] % _WIDTH)))
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], padded.dtype), padded.shape[1])
+    return np.asarray((padded * signs).reshape(len(padded), -1, _WIDTH).sum(axis=1, dtype=np.float32))

@@ -14,7 +14,7 @@ from vidsum_core.store.stills import read_stills, still_times
 from vidsum_core.store.tracks import Track
 
 _FOCUS = Track("focus", 1)
-# Set on the real videos, and on copies of them that were darkened or blurred. docs/reel.md has the figures.
+# Set on the real videos, and on copies of them that were darkened or blurred.
 _DARK_CONTRAST = 0.1  # a pocket or a lens cap, with its noise. Dim real footage has about three times this
 _SOFT_DETAIL = (
     0.045  # sharpness over contrast. Above it a picture is surely in focus; below it may only be plain

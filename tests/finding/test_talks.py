@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.talks import SUBJECT, srt, write_talk
 from vidsum.cli.main import main
-from vidsum_core import VidsumError, search, summarize
+from vidsum_core import VidsumError, reel, search, summarize
 from vidsum_core.base.machine import fitting_workers
 from vidsum_core.settings import SummaryOptions
 
@@ -118,3 +118,10 @@ def test_a_model_that_would_need_unpickling_is_refused(out, tmp_path):
 def test_fewer_workers_start_when_each_holds_large_models():
     asked = [{}, {"index": True}, {"about": "a dog", "transcribe": True}]
     assert [fitting_workers(16, 12 << 30, SummaryOptions(**each).large_models) for each in asked] == [8, 4, 2]
+
+
+def test_a_folder_with_only_a_reel_is_searched_too(talk, tmp_path):
+    reel(talk.path, "8s", out=tmp_path / "film")
+    [moment] = said(tmp_path / "film", "my brother baked")
+    assert moment.source == str(talk.path)
+    assert moment.start_seconds == pytest.approx(talk.start_of("My brother"), abs=0.5)

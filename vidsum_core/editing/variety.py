@@ -9,7 +9,7 @@ from vidsum_core.editing.timeline import Timeline
 from vidsum_core.store.features import Floats
 
 # The least share of its score that a candidate keeps beside a better one. `python -m benchmarks.ratings`
-# chooses it: the mildest discount with which summaries still touch three quarters of a video.
+# checks it: a step firmer than the mildest discount with which summaries still touch three quarters of a video.
 NEAR_WORTH = 0.85
 _NEAR_WORTH_FIXED = 0.2  # in front of a fixed camera, what lies near is truly the same, unless someone speaks
 _IDLE_WORTH = 0.15  # of a fixed camera's view with nothing in it

@@ -15,7 +15,7 @@ from vidsum_core.finding.example import example_picture
 from vidsum_core.finding.indexing import OnProgress, picture_index, update_speech_index
 from vidsum_core.finding.moment import Moment
 from vidsum_core.finding.speech import SpeechIndex
-from vidsum_core.finding.videos import Video, videos_in
+from vidsum_core.finding.videos import Video, videos_in, with_reels_sources
 from vidsum_core.outputs.record import read_record, store_of
 from vidsum_core.scoring.subject import LEAST_LOGIT, shown_score, subject_vector
 from vidsum_core.settings import SEARCH_LIMIT, SearchOptions
@@ -50,6 +50,7 @@ def search(
     options = options.model_copy(
         update={"store": store_of(record.options if record else None, options.store)}
     )
+    videos = with_reels_sources(videos, options)
     indexes = Store(options.store_folder).index_folder(options.folder)
     moments = []
     if options.only != "pictures" and options.text:

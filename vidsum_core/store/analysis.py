@@ -91,6 +91,14 @@ def read_analysis(path: Path) -> Analysis | None:
         return None
 
 
+def stored_duration(path: Path) -> float | None:
+    """From the header alone. None if the file is missing or damaged."""
+    try:
+        return float(json.loads(pq.read_metadata(path).metadata[b"vidsum"])["duration_seconds"])
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        return None
+
+
 def _read(file: pq.ParquetFile, path: Path) -> Analysis:
     header = json.loads(file.metadata.metadata[b"vidsum"])
     check_format_version(header["format_version"], FORMAT_VERSION, path)

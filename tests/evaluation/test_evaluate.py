@@ -189,7 +189,7 @@ def test_the_products_selection_changes_the_f_score_alone(dataset):
         ({"model": "linear", "other": "b.h5"}, "say how to use --other"),
         ({"model": "linear", "setting": "transfer"}, "needs another data set"),
         ({"model": "salience", "epochs": 3}, "epochs is a training setting"),
-        ({"model": "adsum"}, "there is no model 'adsum': give salience, linear"),
+        ({"model": "adsum"}, "there is no model 'adsum': give salience, .*linear"),
     ],
 )
 def test_settings_that_make_no_sense_are_refused(dataset, settings, message):

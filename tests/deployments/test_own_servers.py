@@ -46,12 +46,12 @@ def test_a_worker_runs_the_deployments_of_prefect_yaml(terminal, videos):
         terminal.folder / "out",
         Api(terminal.environment["PREFECT_API_URL"]),
     )
-    broken = Video(terminal.folder / "broken.mp4", wanted=0, held_out=False)
+    broken = Video(terminal.folder / "broken.mp4", wanted=(0,), held_out=False)
     broken.path.write_bytes(b"no video")
     write_labels(terminal.folder / "labels.csv", [*videos, broken])
     terminal.run("prefect", "work-pool", "create", "vidsum", "--type", "process")
     terminal.run("prefect", "deploy", "--all", "--prefect-file", Path(__file__).parents[2] / "prefect.yaml")
-    assert len(api.call("POST", "/deployments/filter", limit=10)) == 5
+    assert len(api.call("POST", "/deployments/filter", limit=10)) == 6
     assert api.deployment("retrain")["global_concurrency_limit"]["limit"] == 1
     worker = "prefect", "worker", "start", "--pool", "vidsum"
     with terminal.running("worker", *worker, PREFECT_WORKER_QUERY_SECONDS="1"):

@@ -215,7 +215,7 @@ def untouched(terminal, videos):
     [
         ("summarize-archive", {"model": "models:/vidsum@best"}, "has no alias 'best'"),
         ("summarize-archive", {"model": "models:/public/1"}, "trained on features external:public"),
-        ("retrain", {"sampling": "1"}, "trained on features from resnet18"),
+        ("retrain", {"sampling": "1"}, "trained on features from mobilenetv4"),
     ],
 )
 def test_a_deployment_refuses_in_one_sentence(terminal, served, videos, flow, parameters, sentence):

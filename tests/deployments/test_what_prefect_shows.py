@@ -84,9 +84,9 @@ def test_the_tasks_are_named_after_their_videos_and_none_is_rolled_back(served, 
 def test_the_table_has_the_cause_in_sight_and_names_as_they_are(served, run, page, folder):
     [table] = [each for each in served.api.of_run("artifacts", run) if each["type"] == "table"]
     page.goto(f"{served.prefect_url}/artifacts/artifact/{table['id']}")
-    page.get_by_role("cell", name=CAUSE).wait_for()
-    cause = page.get_by_role("cell", name=CAUSE).bounding_box()
-    window = page.get_by_role("table").locator("..").bounding_box()
+    # The UI draws the table again as its data arrives, and an element that it has dropped has no box.
+    cause = wait_until(page.get_by_role("cell", name=CAUSE).bounding_box, 60, "the cause")
+    window = wait_until(page.get_by_role("table").locator("..").bounding_box, 60, "the table")
     assert cause["x"] + cause["width"] <= window["x"] + window["width"]
     assert {GOOD, f"{folder}/videos/{BAD}"} <= set(page.get_by_role("cell").all_inner_texts())
     page.screenshot(path=folder / "table.png")

@@ -3,8 +3,10 @@
 Every source frame is shown once and fresh grain is added, so no picture is frozen or repeated.
 """
 
+import itertools
+import subprocess
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -19,6 +21,12 @@ Planes = tuple[NDArray[np.uint8], ...]
 SOUND_RATE = 48_000
 _MOVING_SHARE = 0.6
 _MOST_SOURCE_FRAMES = 2000
+_PHRASES = (
+    ("The river", "Our neighbour", "A small boat", "The old engine", "Nobody in the village"),
+    ("never reached", "slowly passed", "had always needed", "will soon replace"),
+    ("the harbour", "the second bridge", "a narrow garden", "the road to the station"),
+    ("", "before the winter", "although the weather had turned", "while the others were still asleep"),
+)
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,14 @@ class Encoding:
     options: dict[str, str] = field(default_factory=dict)
     frame_rate: int = 30
     sound: bool = True
+    speech: bool = False
 
     @property
     def width(self) -> int:
         return self.height * 16 // 9 // 2 * 2
+
+    def without_keys_at_cuts(self) -> "Encoding":
+        return replace(self, options=self.options | {"sc_threshold": "0"})
 
 
 def site_h264(height: int, bit_rate: int, keyframe_interval: int = 150) -> Encoding:
@@ -46,11 +58,34 @@ def camera_h264(height: int, bit_rate: int) -> Encoding:
 
 
 def film(target: Path, sources: Sequence[Path], seconds: float, encoding: Encoding, seed: int) -> Path:
-    """Write one video, unless it is there already."""
+    """Write one edited video, unless it is there already."""
+    random = np.random.default_rng(seed)
+    return _written(target, _pictures(sources, encoding, random), seconds, encoding, random)
+
+
+def watch(
+    target: Path,
+    source: Path,
+    seconds: float,
+    encoding: Encoding,
+    seed: int,
+    event: tuple[float, float] | None,
+) -> Path:
+    """Write a fixed camera's view of the source's first picture. In `event`, something small crosses it."""
+    random = np.random.default_rng(seed)
+    return _written(target, _fixed_view(source, encoding, random, event), seconds, encoding, random)
+
+
+def _written(
+    target: Path,
+    pictures: Iterator[NDArray[np.uint8]],
+    seconds: float,
+    encoding: Encoding,
+    random: np.random.Generator,
+) -> Path:
     if target.exists():
         return target
-    random = np.random.default_rng(seed)
-    pictures = _pictures(sources, encoding, random)
+    voice = _talk(seconds, random) if encoding.speech else None
     with atomic_path(target) as unfinished, av.open(str(unfinished), "w", format=target.suffix[1:]) as output:
         video = output.add_stream(encoding.codec, encoding.frame_rate, dict(encoding.options))
         assert isinstance(video, av.VideoStream)
@@ -63,7 +98,9 @@ def film(target: Path, sources: Sequence[Path], seconds: float, encoding: Encodi
             frame.pts, frame.time_base = index, Fraction(1, encoding.frame_rate)
             output.mux(video.encode(frame))
             if sound and index % encoding.frame_rate == 0:
-                output.mux(sound.encode(second_of_sound(index // encoding.frame_rate, random)))
+                second = index // encoding.frame_rate
+                spoken = None if voice is None else voice[second * SOUND_RATE :][:SOUND_RATE]
+                output.mux(sound.encode(second_of_sound(second, random, spoken)))
         output.mux(video.encode(None))
         if sound:
             output.mux(sound.encode(None))
@@ -102,6 +139,25 @@ def _pictures(
             yield np.concatenate([luma, *chroma], axis=None).astype(np.uint8, copy=False).reshape(-1, width)
 
 
+def _fixed_view(
+    source: Path, encoding: Encoding, random: np.random.Generator, event: tuple[float, float] | None
+) -> Iterator[NDArray[np.uint8]]:
+    width, height, side = encoding.width, encoding.height, encoding.width // 16
+    with av.open(str(source)) as container:
+        room = next(container.decode(video=0)).to_ndarray(width=width, height=height, format="yuv420p")
+    grain = random.integers(0, 4, (height + 64, width + 64), np.uint8)
+    thing = np.kron(random.integers(16, 90, (4, 4)), np.ones((side // 4, side // 4))).astype(np.uint8)
+    top, (start, end) = random.integers(height // 4, 3 * height // 4), event or (0, 0)
+    for index in itertools.count():
+        picture, seconds = np.minimum(room, 250).astype(np.uint8), index / encoding.frame_rate
+        if start <= seconds < end:
+            left = round(width * (0.3 + 0.1 * (seconds - start)))
+            picture[top : top + len(thing), left : left + len(thing)] = thing
+        down, right = random.integers(64, size=2)
+        picture[:height] += grain[down : down + height, right : right + width]
+        yield picture
+
+
 def _view(
     source_width: int, source_height: int, width: int, height: int, random: np.random.Generator
 ) -> NDArray[np.float64]:
@@ -124,9 +180,27 @@ def _frames(source: Path) -> list[Planes]:
     return frames
 
 
-def second_of_sound(second: int, random: np.random.Generator) -> av.AudioFrame:
-    tone = np.sin(2 * np.pi * random.integers(200, 800) * np.arange(SOUND_RATE) / SOUND_RATE)
-    samples = (0.1 * tone + random.normal(0, 0.01, (2, SOUND_RATE))).astype(np.float32)
+def _talk(seconds: float, random: np.random.Generator) -> NDArray[np.float32]:
+    """Sentences from espeak-ng, with pauses between them."""
+    pieces: list[NDArray[np.float32]] = []
+    while sum(map(len, pieces)) < (seconds + 1) * SOUND_RATE:
+        sentence = " ".join(random.choice(choices) for choices in _PHRASES)
+        wave = subprocess.check_output(["espeak-ng", "--stdout", sentence])
+        raw = subprocess.check_output(
+            ["ffmpeg", "-v", "error", "-i", "-", "-ar", str(SOUND_RATE), "-f", "f32le", "-"], input=wave
+        )
+        pause = np.zeros(round(random.uniform(0.2, 0.8) * SOUND_RATE), np.float32)
+        pieces += [np.frombuffer(raw, np.float32), pause]
+    return np.concatenate(pieces)
+
+
+def second_of_sound(
+    second: int, random: np.random.Generator, spoken: NDArray[np.float32] | None = None
+) -> av.AudioFrame:
+    tone = 0.1 * np.sin(2 * np.pi * random.integers(200, 800) * np.arange(SOUND_RATE) / SOUND_RATE)
+    samples = ((tone if spoken is None else spoken) + random.normal(0, 0.01, (2, SOUND_RATE))).astype(
+        np.float32
+    )
     frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout="stereo")
     frame.sample_rate, frame.pts, frame.time_base = (
         SOUND_RATE,

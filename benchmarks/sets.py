@@ -1,12 +1,12 @@
 """The sets of footage that the benchmarks use. Each is made on first use, and kept in the work folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import av
 
-from benchmarks.footage import Encoding, camera_h264, film, site_h264
+from benchmarks.footage import Encoding, camera_h264, film, site_h264, watch
 from vidsum_core.base.atomic import atomic_path
 
 _720P_BIT_RATE = 2_500_000
@@ -18,6 +18,13 @@ _KINDS = {
     "HEVC 720p": (30, Encoding(720, 1_600_000, "libx265", _HEVC)),
     "MJPEG 720p": (20, Encoding(720, 25_000_000, "mjpeg")),
 }
+_PHONE_HEVC = {"preset": "ultrafast", "x265-params": "keyint=30:scenecut=0:open-gop=0:log-level=none"}
+_PHONES = {
+    "1080p": (60, Encoding(1080, 8_000_000, "libx265", _PHONE_HEVC)),
+    "4K": (20, Encoding(2160, 24_000_000, "libx265", _PHONE_HEVC)),
+}
+# By the piece that they are in. The first two fall wholly between two keyframes.
+_EVENTS = {17: (8.4, 9.4), 52: (12.2, 13.7), 88: (7.1, 9.1), 131: (10.6, 13.6), 170: (5.3, 9.3)}
 
 
 @dataclass(frozen=True)
@@ -28,16 +35,46 @@ class Sets:
     def site(self, count: int) -> list[Path]:
         """Two minutes each, with B-frames and a keyframe every 2, 5 or 8 seconds."""
         encodings = [site_h264(720, _720P_BIT_RATE, interval) for interval in (60, 150, 250)]
-        return [
-            film(self.work / f"site/{seed:02}.mp4", self.sources, 120, encodings[seed % 3], seed)
-            for seed in range(count)
-        ]
+        return [self._two_minutes(f"site/{seed:02}.mp4", encodings[seed % 3], seed) for seed in range(count)]
 
     def camera(self) -> list[Path]:
         encoding = camera_h264(720, _720P_BIT_RATE)
-        return [
-            film(self.work / f"camera/{i:02}.mp4", self.sources, 120, encoding, 100 + i) for i in range(3)
-        ]
+        return [self._two_minutes(f"camera/{i:02}.mp4", encoding, 102 + i) for i in range(3)]
+
+    def _two_minutes(self, name: str, encoding: Encoding, seed: int) -> Path:
+        """A third have no keyframe at their cuts, and another third have speech, whatever their interval."""
+        kinds = encoding.without_keys_at_cuts(), replace(encoding, speech=True), encoding
+        return film(self.work / name, self.sources, 120, kinds[(seed - seed // 3) % 3], seed)
+
+    def phone(self) -> dict[str, list[Path]]:
+        return {
+            name: [
+                film(self.work / f"phone/{name}-{i}.mp4", self.sources, seconds, encoding, 500 + i)
+                for i in range(2)
+            ]
+            for name, (seconds, encoding) in _PHONES.items()
+        }
+
+    def two_clips(self) -> list[Path]:
+        encoding = site_h264(720, _720P_BIT_RATE)
+        return [film(self.work / f"two/{i}.mp4", self.sources, 15, encoding, 600 + i) for i in range(2)]
+
+    def fixed_camera(self) -> tuple[Path, list[tuple[float, float]]]:
+        """An hour joined from pieces of 20 seconds, and when its five events happen."""
+        encoding = Encoding(
+            720, 1_500_000, options={"preset": "superfast", "g": "60", "bf": "0"}, sound=False
+        )
+
+        def piece(seed: int, event: tuple[float, float] | None = None) -> Path:
+            return watch(self.work / f"fixed/{seed}.mp4", self.sources[0], 20, encoding, seed, event)
+
+        pieces, events = [piece(index % 4) for index in range(180)], []
+        for index, (start, end) in _EVENTS.items():
+            pieces[index] = piece(index, (start, end))
+            events.append((20 * index + start, 20 * index + end))
+        if not (target := self.work / "fixed-camera.mp4").exists():
+            _join(pieces, target, 20)
+        return target, events
 
     def half_hour(self) -> list[Path]:
         return self.site(12) + self.camera()

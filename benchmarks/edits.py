@@ -13,8 +13,16 @@ from PIL import Image, ImageDraw, ImageFont
 
 from vidsum_core.editing.summary import Summary
 
-WIDTH, HEIGHT, FRAME_RATE = 480, 270, 25
+WIDTH, HEIGHT, FRAME_RATE = 640, 360, 25  # large enough for adaptive sampling to skip frames
 _STRAY_SECONDS = 0.5
+# Three have no keyframe at a cut to give it away, and a steady bit rate hides it in the packets' sizes too.
+_ENCODINGS = (
+    {"crf": "24"},
+    {"crf": "24", "bf": "0", "g": "25", "sc_threshold": "0"},
+    {"b": "800k", "g": "50", "sc_threshold": "0"},
+    {"b": "800k", "g": "50"},
+    {"b": "800k", "g": "125", "sc_threshold": "0"},
+)
 
 
 @dataclass(frozen=True)
@@ -46,11 +54,9 @@ class Edit:
 
 
 def splice(target: Path, sources: Sequence[Path], shots: int, seed: int) -> Edit:
-    """Odd seeds encode as a camera does, with no keyframe at a cut to give it away."""
+    """The seed also picks one of the encodings, in turn."""
     random = np.random.default_rng(seed)
-    options = {"preset": "superfast", "crf": "24"} | (
-        {"bf": "0", "g": "25", "sc_threshold": "0"} if seed % 2 else {}
-    )
+    options = {"preset": "superfast"} | _ENCODINGS[seed % len(_ENCODINGS)]
     edges, count, previous = [0.0], 0, -1
     is_card: list[bool] = []
     with av.open(str(target), "w") as output:

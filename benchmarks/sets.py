@@ -92,7 +92,7 @@ class Sets:
     def hour(self) -> Path:
         target = self.work / "hour.mp4"
         if not target.exists():
-            _join(self.site(30), target, 120)
+            _join((self.site(12) * 3)[:30], target, 120)
         return target
 
     def ten_second_clips(self) -> Path:

@@ -3,7 +3,8 @@
 import argparse
 import os
 import time
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from vidsum.cli.arguments import add_options, read_options
 from vidsum.cli.interrupts import stopping_on_interrupt
@@ -39,23 +40,31 @@ def run(arguments: argparse.Namespace) -> int:
 
 def work_through(work: "Run", options: OutOptions) -> None:
     from vidsum.cli.progress import showing_progress
-    from vidsum.deployments.prefect_api import known_api_url
+    from vidsum.deployments.history import remembering
+    from vidsum.deployments.prefect_api import has_server
     from vidsum_core.runner.local import child_processes
 
-    count = len(work.plan.jobs)
     is_one_file = len(options.sources) == 1 and os.path.isfile(options.sources[0])  # noqa: PTH113
     with stopping_on_interrupt(work), showing_progress(work):
-        if not count or (options.cluster is None and (is_one_file or (count == 1 and not known_api_url()))):
-            work.work(child_processes)
-        else:
+        if work.plan.jobs and (options.cluster or (not is_one_file and has_server())):
             _through_prefect(work, options)
+        else:
+            with remembering(work, _shown(options)):
+                work.work(partial(child_processes, most=options.workers))
+
+
+def _shown(options: OutOptions) -> dict[str, Any]:
+    """The run is planned already, so these are only for the record, which Prefect caps in size."""
+    from vidsum_core.base.urls import without_credentials
+
+    sources = [without_credentials(source) for source in options.sources[:100]]
+    return options.model_dump(mode="json") | {"source": sources}
 
 
 def _through_prefect(work: "Run", options: OutOptions) -> None:
     from vidsum.cli.quiet import quiet_libraries
     from vidsum.deployments.prefect_api import prefect_api
     from vidsum.flows.warm_start import warm_workers
-    from vidsum_core.base.urls import without_credentials
 
     work.check_writable()
     quiet_libraries()
@@ -64,8 +73,6 @@ def _through_prefect(work: "Run", options: OutOptions) -> None:
     with prefect_api(meanwhile_import="vidsum.flows.summarize"):
         from vidsum.flows.summarize import summarize_planned
 
-        # The run is planned already, so these are only for the record, which Prefect caps in size.
-        shown = [without_credentials(source) for source in options.sources[:100]]
-        state = summarize_planned(work, options.model_dump(mode="json") | {"source": shown})
+        state = summarize_planned(work, _shown(options))
         if isinstance(error := state.result(raise_on_failure=False) if state.data else None, BaseException):
             raise error

@@ -1,6 +1,7 @@
 """The Prefect API of a command: the user's own, that of `vidsum serve`, or else an embedded server."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -16,6 +17,9 @@ from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.urls import without_credentials
 
 _START_SECONDS = 180
+_API_SETTING = re.compile(
+    rb"prefect_api_url|\bapi\.url|^\[(tool\.prefect\.)?api\]", re.IGNORECASE | re.MULTILINE
+)
 
 
 def prefect_folder() -> Path:
@@ -49,6 +53,14 @@ def known_api_url() -> str | None:
     except OSError:
         return None
     return url if is_up(url) else None  # a killed server leaves its address behind
+
+
+def has_server() -> bool:
+    """Without importing Prefect, which takes seconds. A file of its settings that names an API counts as one."""
+    home = Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser()
+    profiles = os.environ.get("PREFECT_PROFILES_PATH") or home / "profiles.toml"
+    files = filter(Path.is_file, map(Path, (profiles, ".env", "prefect.toml", "pyproject.toml")))
+    return bool(known_api_url()) or any(_API_SETTING.search(file.read_bytes()) for file in files)
 
 
 def is_up(api_url: str) -> bool:

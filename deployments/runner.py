@@ -18,6 +18,7 @@ from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from vidsum.deployments.definitions import SCHEDULED_NAME, definitions
+from vidsum.deployments.history import report_past_runs
 from vidsum.deployments.schedule import Schedule
 
 _POLL_SECONDS = 2
@@ -39,6 +40,7 @@ def run_deployments(
             await _unschedule_summaries()
         if alone:
             await _end_abandoned_runs(ids)
+            await asyncio.to_thread(report_past_runs)
         on_ready()
         await runner.start()
 

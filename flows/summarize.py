@@ -102,13 +102,10 @@ def summarize_planned(run: Run, parameters: dict[str, Any]) -> State[Tally]:
 
 def _work_through(run: Run, options: SourceOptions) -> State[Tally]:
     view = RunView(run)
-    tally, setup = run.work(lambda plan: dask_workers(plan, options, work_on_video)), run.plan.setup
+    tally = run.work(lambda plan: dask_workers(plan, options, work_on_video))
     view.finish()
-    message = f"{tally}, with {setup.model.label if setup.out else setup.model.space}"
-    if tally.not_tried or not tally.done + tally.reused:
-        return Failed(message=f"{message}: {tally.failed[-1].error}")
-    has_new_failures = len(tally.failed) > len(run.plan.known_failures)
-    return Completed(name="SomeFailed" if has_new_failures else "Completed", message=message, data=tally)
+    name, message = run.ending()
+    return Failed(message=message) if name == "Failed" else Completed(name=name, message=message, data=tally)
 
 
 def work_on_video(job: Job) -> Outcome:

@@ -38,7 +38,7 @@ class _Predictor:
                 f"expected finite features of shape (samples, {card.feature_width}) from {card.space}, "
                 f"got shape {vectors.shape}"
             )
-        is_even = card.space.sampling not in ("keyframes", "unknown")
+        is_even = card.space.sampling not in ("adaptive", "keyframes", "unknown")
         rate = float(card.space.sampling) if is_even else _USUAL_SAMPLES_A_SECOND
         times = given.get("times_seconds", np.arange(len(vectors)) / rate)
         return self._model.score(Features.from_vectors(times, vectors, card.space))

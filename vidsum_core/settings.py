@@ -12,6 +12,7 @@ from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.options import Options, listed
 from vidsum_core.base.text import printable
 from vidsum_core.base.urls import is_url, without_credentials
+from vidsum_core.media import ADAPTIVE
 from vidsum_core.media.source import SourceFile
 from vidsum_core.store.space import FeatureSpace
 
@@ -19,7 +20,6 @@ DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 DEFAULT_INPUT_SIZE = 160
 # A backbone that is named without a size. Any other takes its own.
 _INPUT_SIZES = {DEFAULT_BACKBONE: DEFAULT_INPUT_SIZE, "resnet18.a1_in1k": 96}
-DEFAULT_SAMPLING = "2"
 STALL_SECONDS = 180
 SEARCH_LIMIT = 10
 IMAGE_TEXT_SCORER = "siglip"
@@ -65,8 +65,9 @@ class FeatureOptions(Options):
     )
     sampling: str | None = Field(
         None,
-        description="Samples a second, from 0.1 to 30, or keyframes for a quick scan. "
-        f"By default the model's own, or else {DEFAULT_SAMPLING}.",
+        description="adaptive, which decodes between keyframes only where something may hide; "
+        "samples a second, from 0.1 to 30; or keyframes for a quick scan. "
+        "By default the model's own, or else adaptive.",
     )
     decoder: Literal["pyav", "decord"] = Field("pyav", description="The library that decodes for analysis.")
     device: Literal["auto", "cpu", "cuda"] = Field(
@@ -93,7 +94,7 @@ class FeatureOptions(Options):
     @classmethod
     def _canonical_sampling(cls, value: object) -> str | None:
         text = str(value).strip().lower()
-        if value is None or text == "keyframes":
+        if value is None or text in (ADAPTIVE, "keyframes"):
             return None if value is None else text
         try:
             if 0.1 <= float(text) <= 30:
@@ -101,7 +102,7 @@ class FeatureOptions(Options):
         except ValueError:
             pass
         raise ValueError(
-            f"sampling {value!r} must be keyframes, or a number of samples a second from 0.1 to 30"
+            f"sampling {value!r} must be adaptive, keyframes, or a number of samples a second from 0.1 to 30"
         )
 
     @field_validator("weights", "store", "marks", check_fields=False)
@@ -115,7 +116,9 @@ class FeatureOptions(Options):
 
     def feature_space(self, trained_in: FeatureSpace | None = None) -> FeatureSpace:
         """The space that these settings ask for. What they leave open comes from a model's space."""
-        base = trained_in or FeatureSpace(backbone=DEFAULT_BACKBONE, input_size=DEFAULT_INPUT_SIZE)
+        base = trained_in or FeatureSpace(
+            backbone=DEFAULT_BACKBONE, input_size=DEFAULT_INPUT_SIZE, sampling=ADAPTIVE
+        )
         backbone = self.backbone or base.backbone
         size = _INPUT_SIZES.get(backbone)
         return FeatureSpace(

@@ -9,6 +9,8 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.media.measures import SAME_PLACE, correlation
+
 SIDE = 32  # of the stored grid
 # `changed` has a bit for each cell. Samples that show the same still picture have the same `view`.
 # `places` counts the views so far that were unlike all before them, whatever the light and whoever stood in them.
@@ -23,7 +25,6 @@ _FAINTER = 1.6  # a neighbour must have changed too, and may have by this much l
 # A slow mover shows against a picture this old, and a slow change of light does not yet.
 _OLDEST_REFERENCE_SECONDS = 4.0
 _MOST_VIEWS = 100
-_SAME_PLACE = 0.5  # the correlation of two pictures' brightness
 
 
 class ActivityMeter:
@@ -59,13 +60,9 @@ class ActivityMeter:
         if nearest and not _changed(cells, nearest[1]).any():
             self._view = nearest[0]
         else:
-            self._places += all(_correlation(cells, view) < _SAME_PLACE for _, view in self._views)
+            self._places += all(correlation(cells, view) < SAME_PLACE for _, view in self._views)
             self._views.append((self._view, cells))
         self._is_new = False
-
-
-def _correlation(first: Cells, second: Cells) -> float:
-    return float(np.mean((first - first.mean()) * second) / (first.std() * second.std() + 1e-3))
 
 
 def _changed(cells: Cells, reference: Cells) -> NDArray[np.bool_]:

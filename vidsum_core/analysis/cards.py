@@ -4,14 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidsum_core.base.ranges import runs_of
+from vidsum_core.media.measures import DIM_CONTRAST, PLAIN_BACKGROUND, PLAIN_FLATNESS
 
 FOOTAGE, TITLE, BLANK = 0, 1, 2
 
 # Set on the cards of `benchmarks/edits.py`, and on real footage at a twentieth of its brightness.
 _BLANK_CONTRAST = 0.02  # five levels of 255, in which nothing can be made out
-_DIM_CONTRAST = 0.045  # the end of a fade, or a room with the lights off
-_TITLE_BACKGROUND = 0.7
-_TITLE_FLATNESS = 0.2
 _STILL_JUMP = 0.0008
 _BRIEF_SECONDS = 10  # a title is read in less, and anything longer is content
 
@@ -19,7 +17,7 @@ _BRIEF_SECONDS = 10  # a title is read in less, and anything longer is content
 def picture_kinds(measures: NDArray[np.void], durations_seconds: NDArray[np.float64]) -> NDArray[np.int8]:
     """FOOTAGE, TITLE or BLANK for each sample."""
     is_blank = measures["contrast"] < _BLANK_CONTRAST
-    is_dim = measures["contrast"] < _DIM_CONTRAST
+    is_dim = measures["contrast"] < DIM_CONTRAST
     plain = is_plain(measures) & ~is_dim
     is_title = (is_dim | (plain & _stands_still(plain, measures["jump"]))) & ~is_blank
     for first, end in runs_of((plain | is_dim) & ~is_blank):
@@ -32,7 +30,7 @@ def picture_kinds(measures: NDArray[np.void], durations_seconds: NDArray[np.floa
 
 def is_plain(measures: NDArray[np.void]) -> NDArray[np.bool_]:
     """Black bars make a large background too, but they leave none of it inside the picture's box."""
-    return np.asarray((measures["background"] > _TITLE_BACKGROUND) & (measures["flatness"] > _TITLE_FLATNESS))
+    return np.asarray((measures["background"] > PLAIN_BACKGROUND) & (measures["flatness"] > PLAIN_FLATNESS))
 
 
 def _stands_still(plain: NDArray[np.bool_], jumps: NDArray[np.float32]) -> NDArray[np.bool_]:

@@ -32,7 +32,7 @@ def extract(
     pause()
     backbone, _ = load_backbone(entry.space, options.weights, options.device, budget.gpu_slot)
     beat()
-    video = SampledVideo(source, entry.space.sampling, backbone.side, options.decoder, budget.threads)
+    video = SampledVideo(source, entry.stored_space.sampling, backbone.side, options.decoder, budget.threads)
     # These grow in place, where a list of arrays would be held twice when joined.
     times, directions, lengths, measures = bytearray(), bytearray(), bytearray(), bytearray()
     # The decoder has most of the work, and a network slows badly when its threads must share cores.
@@ -54,7 +54,7 @@ def extract(
         np.frombuffer(times, np.float64),
         np.frombuffer(directions, np.float16).reshape(len(times) // 8, -1),
         np.frombuffer(lengths, np.float32),
-        entry.space,
+        entry.stored_space,
     )
     return Analysis(
         entry.content,
@@ -83,6 +83,6 @@ def stills_alone(source: SourceFile, entry: Entry, threads: int) -> None:
     if entry.store.content_of(source, stamp) != entry.content:
         raise VidsumError("it has changed since it was summarized: summarize it again")
     with writing_stills(entry.stills_path) as stills:
-        for sample in SampledVideo(source, entry.space.sampling, side, "pyav", threads):
+        for sample in SampledVideo(source, entry.stored_space.sampling, side, "pyav", threads):
             stills.offer(sample.frame, sample.time_seconds, sample.measures.sharpness, sample.jump)
         source.check_unchanged(stamp)

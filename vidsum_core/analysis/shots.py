@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from vidsum_core.analysis.kts import kts
+from vidsum_core.media.measures import CERTAIN_CUT
 from vidsum_core.store.analysis import Analysis
 from vidsum_core.store.features import Floats
 
@@ -43,12 +44,13 @@ def is_hard_cut(analysis: Analysis) -> NDArray[np.bool_]:
     Fast motion moves pixels as much as a cut does, so the change of content counts too.
     """
     jumps, changes = analysis.measures["jump"], analysis.features.changes()
+    is_certain = jumps == CERTAIN_CUT
+    jumps = np.where(is_certain, 0, jumps)
     both = jumps * changes
     over_usual = np.where(changes > _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL, _OVER_USUAL)
     stands_out = (jumps > _OVER_USUAL * _usual_nearby(jumps)) | (both > over_usual * _usual_nearby(both))
-    return np.asarray(
-        (stands_out | (changes > _SURELY_OTHER_CONTENT)) & (jumps > _LEAST_JUMP) & (changes > _LEAST_CHANGE)
-    )
+    is_seen = (stands_out | (changes > _SURELY_OTHER_CONTENT)) & (jumps > _LEAST_JUMP)
+    return np.asarray((is_seen | is_certain) & (changes > _LEAST_CHANGE))
 
 
 def _usual_nearby(values: Floats) -> Floats:

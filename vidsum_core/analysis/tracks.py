@@ -1,7 +1,7 @@
 """A video's tracks. Each comes from the store if it is there, and is made and stored if it is not."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -94,6 +94,7 @@ def tracks_of(
         activity = activity_alone(source, analysis, options.decoder, budget.threads)
         source.check_unchanged(stamp)
         entry.write(ACTIVITY, activity)
+    analysis = replace(analysis, features=replace(analysis.features, space=entry.space))
     return Tracks(source, entry, analysis, activity, *_sound_tracks(source, stamp, entry, analysis))
 
 

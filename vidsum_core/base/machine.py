@@ -1,17 +1,37 @@
 """This machine: where vidsum keeps its state, and how many cores one video may use."""
 
+import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+_CONTROL_GROUP = Path("/sys/fs/cgroup")
 _BYTES_A_WORKER = 1500 << 20  # ten hours of video peak near 1 GB
 _BYTES_A_LARGE_MODEL = 1500 << 20  # with SigLIP or Whisper-small, a process peaks near 2.5 GB
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quota = _container_limits("cpu.max") or _container_limits("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
+    return min(cores, math.ceil(quota[0] / quota[1])) if quota else cores
+
+
+def usable_memory_bytes() -> int:
+    import psutil
+
+    limits = _container_limits("memory.max") or _container_limits("memory/memory.limit_in_bytes")
+    return min([psutil.virtual_memory().total, *limits])
+
+
+def _container_limits(*names: str) -> list[int]:
+    """The numbers in these files of the control group, in either of its layouts. Nothing if there is no limit."""
+    try:
+        words = [word for name in names for word in (_CONTROL_GROUP / name).read_text().split()]
+    except OSError:
+        return []
+    return list(map(int, words)) if all(map(str.isdecimal, words)) else []
 
 
 @dataclass(frozen=True)
@@ -27,8 +47,6 @@ def vidsum_home() -> Path:
 
 def fitting_workers(cores: int | None = None, memory_bytes: int | None = None, large_models: int = 0) -> int:
     """One a core, as far as memory allows."""
-    import psutil
-
     each_bytes = _BYTES_A_WORKER + large_models * _BYTES_A_LARGE_MODEL
-    by_memory = (memory_bytes or psutil.virtual_memory().total) // each_bytes
+    by_memory = (memory_bytes or usable_memory_bytes()) // each_bytes
     return max(1, min(cores or usable_cores(), by_memory))

@@ -13,6 +13,7 @@ from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.selector import select_parts
 from vidsum_core.editing.summary import Span, Summary
 from vidsum_core.editing.timeline import BREATH_SECONDS, Timeline
+from vidsum_core.media.info import COPY_START, PLAYS_AS_IS
 from vidsum_core.settings import SummaryOptions
 
 Scores = NDArray[np.float32]
@@ -22,7 +23,13 @@ def choose(tracks: Tracks, scores: Scores, options: SummaryOptions, marks: Marks
     budget_seconds = _budget_seconds(tracks, options, marks)
     timeline = timeline_of(tracks, budget_seconds, options.lossless)
     timeline = without_filler(timeline, tracks.words, scores, budget_seconds)
-    return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds, marks))
+    # A fixed camera's events must be shown from their start, wherever the keyframes lie.
+    may_copy = timeline.events is None and not (
+        options.lossless or tracks.analysis.problem or tracks.analysis.info.is_light
+    )
+    keyed = timeline.from_keyframes(tracks.analysis, COPY_START | PLAYS_AS_IS) if may_copy else None
+    keyed = keyed if keyed and len(keyed.starts_seconds) else None
+    return Edit.of(footage_of(tracks), select_parts(timeline, scores, budget_seconds, marks, keyed))
 
 
 def timeline_of(tracks: Tracks, budget_seconds: float, copied: bool = False) -> Timeline:

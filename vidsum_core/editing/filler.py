@@ -18,7 +18,7 @@ def without_filler(timeline: Timeline, words: Words, scores: Floats, budget_seco
     sentences = timeline.sentences
     if not len(sentences) or not is_talk(words, float(timeline.exits_seconds[-1])):
         return timeline
-    own = np.array([scores[timeline.samples_in(*each)].mean() for each in sentences])
+    own = np.array([timeline.mean_in(scores, *each) for each in sentences])
     best_first = np.argsort(-own)
     chosen = best_first[: lengths(sentences)[best_first].cumsum().searchsorted(budget_seconds) + 1]
     is_filler = own < _OF_THE_CHOSEN * own[chosen].mean()

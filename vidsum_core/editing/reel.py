@@ -89,7 +89,7 @@ def offer_of(
     for rank, each in enumerate(best_first):
         if offered_seconds > pace.budget_seconds or (timeline.is_idle and moments):
             break
-        own = float(worths[timeline.samples_in(each.start_seconds, each.end_seconds)].mean())
+        own = timeline.mean_in(worths, each.start_seconds, each.end_seconds)
         # More of one clip is worth ever less.
         worth = min(worth, own / math.sqrt(1 + rank)) if rank else math.inf
         first_worth = first_worth or own / max(1, each.duration_seconds / (2 * pace.usual_seconds))

@@ -26,24 +26,63 @@ _MOST_KNAPSACK_STEPS = 20_000
 _NEARLY = 0.9
 _GROWTH_SECONDS = 0.5
 _FULL_ENOUGH = 0.92
+# What parts from keyframes may lose against the best. `python -m benchmarks.ratings` shows what that costs.
+_COPIES_LOSS, _COPIES_FILL, _COPIES_OF_PARTS = 0.15, 0.95, 0.5
 _ROUNDING_SECONDS = 1e-5  # kept spare, so that no sum of rounded times passes the budget
 
 
 def select_parts(
-    timeline: Timeline, scores: Floats, budget_seconds: float, marks: Marks = NO_MARKS
+    timeline: Timeline,
+    scores: Floats,
+    budget_seconds: float,
+    marks: Marks = NO_MARKS,
+    keyed: Timeline | None = None,
 ) -> list[Span]:
-    """Never empty, and over budget only if the kept ranges alone are."""
+    """Never empty, and over budget only if the kept ranges alone are.
+
+    `keyed` is the same video, where its picture can be copied. Its parts are taken if they lose little.
+    """
     useful_seconds = min(budget_seconds, _NOTHING_SECONDS) if timeline.is_idle else budget_seconds
-    parts = _everything(timeline)
+    parts, fill_seconds, refills = _everything(timeline), useful_seconds - _ROUNDING_SECONDS, timeline
     if not parts or _total(parts) > useful_seconds + EPSILON_SECONDS:
-        parts = _best_parts(timeline, scores, useful_seconds - _ROUNDING_SECONDS)
+        parts = _best_parts(timeline, scores, fill_seconds)
+        if keyed and _loses_little(
+            timeline, scores, parts, copies := _best_copies(keyed, scores, fill_seconds)
+        ):
+            parts, refills = copies, keyed
     if marks:
         # The choice is made without the marks and then corrected, so that one mark moves little else.
         binding, unmarked_seconds = Binding.of(marks, timeline), _total(parts)
         parts = _obeying(timeline, scores, parts, binding, budget_seconds)
-        if _total(parts) < unmarked_seconds - EPSILON_SECONDS:
-            _refill(timeline, scores, parts, binding, useful_seconds - _ROUNDING_SECONDS)
+        for each in dict.fromkeys([refills, timeline] if parts else [timeline]):
+            enough_seconds = unmarked_seconds * (1 if each is refills else _FULL_ENOUGH)
+            if not parts or _total(parts) < enough_seconds - EPSILON_SECONDS:
+                _refill(each, scores, parts, binding, fill_seconds)
     return spans_of(timeline, scores, parts)
+
+
+def _best_copies(keyed: Timeline, scores: Floats, budget_seconds: float) -> list[Candidate]:
+    """None, if they would need a flash of another shot or a cut in speech, or might show a slide twice."""
+    strictest, candidates = _enough_candidates(keyed, budget_seconds)
+    parts = _best_parts(keyed, scores, budget_seconds) if candidates and strictest is keyed else []
+    samples = (keyed.samples_in(part.start_seconds, part.end_seconds) for part in parts)
+    return (
+        []
+        if keyed.happenings and any(keyed.happenings.slides[rows].max() >= 0 for rows in samples)
+        else parts
+    )
+
+
+def _loses_little(timeline: Timeline, scores: Floats, best: list[Candidate], others: list[Candidate]) -> bool:
+    """Of the length, of the score above a random choice, and of the spread over the video."""
+    if _total(others) < _COPIES_FILL * _total(best) or len(others) < _COPIES_OF_PARTS * len(best):
+        return False
+    usual = timeline.mean_in(scores, 0, timeline.exits_seconds[-1])
+    own, other = (
+        sum((_score(timeline, scores, part) - usual) * part.duration_seconds for part in parts)
+        for parts in (best, others)
+    )
+    return own - other <= _COPIES_LOSS * abs(own)
 
 
 def ranked(
@@ -267,7 +306,7 @@ def joined(parts: list[Candidate]) -> list[Candidate]:
 
 
 def _score(timeline: Timeline, scores: Floats, part: Candidate) -> float:
-    return float(scores[timeline.samples_in(part.start_seconds, part.end_seconds)].mean())
+    return timeline.mean_in(scores, part.start_seconds, part.end_seconds)
 
 
 def _total(parts: list[Candidate]) -> float:

@@ -1,7 +1,7 @@
 """What is worth showing of a video, and where a part of it may begin and end."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -12,9 +12,9 @@ from vidsum_core.analysis.cards import picture_kinds
 from vidsum_core.analysis.happenings import Happenings
 from vidsum_core.analysis.shots import shot_start_seconds
 from vidsum_core.base.ranges import NO_RANGES, Ranges, covered, lengths, merged, runs_of, shared, widened
-from vidsum_core.media.info import COPY_END, COPY_START
+from vidsum_core.media.info import COPY_END, COPY_START, ONE_SHOT
 from vidsum_core.store.analysis import Analysis
-from vidsum_core.store.features import Features
+from vidsum_core.store.features import Features, Floats
 
 Times = NDArray[np.float64]
 
@@ -50,13 +50,12 @@ class Timeline:
         sentences: Ranges = NO_RANGES,
         copied: bool = False,
     ) -> Self:
-        """With `copied`, parts begin and end only where the stream can be cut without encoding."""
         times, duration = analysis.features.times_seconds, analysis.duration_seconds
         kinds = picture_kinds(analysis.measures, np.diff(times, append=duration))
         firsts = np.union1d(shot_starts, np.flatnonzero(np.diff(kinds)) + 1)
         frames = analysis.frames.times_seconds
         frames = np.append(frames[(frames >= times[0]) & (frames < duration)], duration)
-        shots = _known_shots(analysis, firsts, frames)
+        shots = _known_shots(analysis, firsts)
         runs = runs_of(kinds[firsts] == kinds.min())
         wanted = np.stack([shots[runs[:, 0], 0], shots[runs[:, 1] - 1, 1]], axis=1)
         wanted[-1, 1] = duration if runs[-1, 1] == len(shots) else wanted[-1, 1]
@@ -70,10 +69,15 @@ class Timeline:
         wanted = merged(np.concatenate([wanted, spoken]))
         exits = _with_steps_in_held_frames(frames)
         entries = exits[:-1] if len(sentences) else frames[:-1]
-        if copied:
-            entries = analysis.frames.times_with(COPY_START)
-            exits = np.union1d(analysis.frames.times_with(COPY_END), duration)
-        return cls(times, analysis.features, shots, wanted, entries, exits, sentences, happenings, copied)
+        timeline = cls(times, analysis.features, shots, wanted, entries, exits, sentences, happenings)
+        return timeline.from_keyframes(analysis) if copied else timeline
+
+    def from_keyframes(self, analysis: Analysis, start_flags: int = COPY_START) -> Self:
+        """Parts begin and end only where the stream can be cut without encoding."""
+        exits = np.union1d(analysis.frames.times_with(COPY_END), analysis.duration_seconds)
+        return replace(
+            self, entries_seconds=analysis.frames.times_with(start_flags), exits_seconds=exits, copied=True
+        )
 
     @classmethod
     def of_shots(
@@ -125,13 +129,21 @@ class Timeline:
         return last_by(self.ends_seconds, seconds)
 
     def samples_in(self, start_seconds: float, end_seconds: float) -> slice:
-        """Never empty: between two samples, the earlier one speaks for the time."""
-        first, end = np.searchsorted(
-            self.times_seconds, (start_seconds - EPSILON_SECONDS, end_seconds - EPSILON_SECONDS)
+        """Never empty: a sample speaks for the time up to the next, unless that follows at once."""
+        times = self.times_seconds
+        first, end = map(
+            int, times.searchsorted((start_seconds - EPSILON_SECONDS, end_seconds - EPSILON_SECONDS))
         )
-        return (
-            slice(int(first), int(end)) if end > first else slice(max(int(first) - 1, 0), max(int(first), 1))
-        )
+        if end > first and times[first] - start_seconds < _FLASH_SECONDS:
+            return slice(first, end)
+        return slice(max(first - 1, 0), max(end, 1))
+
+    def mean_in(self, values: Floats, start_seconds: float, end_seconds: float) -> float:
+        """Of a value for each sample, by the time that each speaks for."""
+        rows = self.samples_in(start_seconds, end_seconds)
+        edges = np.concatenate([[start_seconds], self.times_seconds[rows][1:], [end_seconds]])
+        weights = edges[1:] - edges[:-1] + EPSILON_SECONDS
+        return float(values[rows] @ weights / weights.sum())
 
 
 def first_from(times: Times, seconds: float) -> float:
@@ -150,12 +162,13 @@ def range_at(ranges: Ranges, seconds: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _known_shots(analysis: Analysis, firsts: NDArray[np.int64], frames: Times) -> Ranges:
-    """A shot is known to last through its last sample. A quick scan must take some more on trust."""
+def _known_shots(analysis: Analysis, firsts: NDArray[np.int64]) -> Ranges:
+    """A shot lasts through its last sample and what is flagged as one with it. A quick scan trusts some more."""
     times, starts = analysis.features.times_seconds, shot_start_seconds(analysis, firsts)
     last_seen = times[np.append(firsts[1:], len(times)) - 1]
     following = np.append(starts[1:], analysis.duration_seconds)
-    ends = frames[np.minimum(np.searchsorted(frames, last_seen, "right"), len(frames) - 1)]
+    doubtful = np.append(analysis.frames.times_without(ONE_SHOT), analysis.duration_seconds)
+    ends = doubtful[np.minimum(np.searchsorted(doubtful, last_seen, "right"), len(doubtful) - 1)]
     unseen = following - last_seen
     ends = np.where(unseen >= _SPARSE_SAMPLES_SECONDS, np.maximum(ends, last_seen + unseen / 2), ends)
     return np.stack([starts, np.minimum(ends, following)], axis=1)

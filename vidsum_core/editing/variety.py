@@ -28,7 +28,9 @@ def discounted_scores(
     """
     samples = [timeline.samples_in(each.start_seconds, each.end_seconds) for each in candidates]
     interest, events, slides, is_spoken = _contents(timeline, samples)
-    worth = np.array([scores[rows].mean() + 1e-9 for rows in samples], np.float64) * interest
+    worth = interest * [
+        timeline.mean_in(scores, each.start_seconds, each.end_seconds) + 1e-9 for each in candidates
+    ]
     looks = _looks(timeline, samples)
     middles = np.array([each.start_seconds + each.duration_seconds / 2 for each in candidates])
     # The distance between those taken, if they were spread evenly.

@@ -1,7 +1,7 @@
 """Cheap measures of a picture, from which cuts, cards and sharp stills are told later."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Literal, Self
 
 import av
 import numpy as np
@@ -9,8 +9,15 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 Levels = NDArray[np.int16]
+Gap = Literal["cut", "same shot"]  # what adaptive sampling concluded of frames that it did not decode
 
 _SAME_LEVEL = 2  # of 255: what compression leaves of a flat colour
+# Set on the cards of `benchmarks/edits.py`, and on real footage at a twentieth of its brightness.
+DIM_CONTRAST = 0.045  # the end of a fade, or a room with the lights off
+PLAIN_BACKGROUND, PLAIN_FLATNESS = 0.7, 0.2
+SAME_PLACE = 0.5  # the correlation of two pictures' brightness
+CERTAIN_CUT = 1.0  # as a jump: no two pictures differ by more
+_USUAL_STEP_SECONDS = 0.1  # from one decoded picture to the next
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +26,12 @@ class PictureMeasures:
     flatness: float  # the share that is plain background, within the box that holds everything else
     background: float  # that share over the whole picture
     sharpness: float
+
+    @property
+    def may_be_card(self) -> bool:
+        return self.contrast < DIM_CONTRAST or (
+            self.background > PLAIN_BACKGROUND and self.flatness > PLAIN_FLATNESS
+        )
 
     @classmethod
     def of(cls, picture: NDArray[np.uint8]) -> Self:
@@ -47,17 +60,28 @@ def levels_of(frame: av.VideoFrame, scaler: VideoReformatter) -> Levels:
     return np.sort(blocks.astype(np.int16))
 
 
+def jump_between(first: Levels, second: Levels) -> float:
+    return float(np.abs(first - second).mean()) / 255
+
+
+def correlation(first: NDArray[Any], second: NDArray[Any]) -> float:
+    return float(np.mean((first - first.mean()) * second) / (first.std() * second.std() + 1e-3))
+
+
 class JumpMeter:
     """The largest change from one decoded picture to the next, since the last sample."""
 
     def __init__(self) -> None:
-        self._previous: Levels | None = None
+        self._previous: tuple[Levels, float] | None = None
         self._largest = (0.0, 0.0)
 
-    def see(self, levels: Levels, seconds: float) -> None:
+    def see(self, levels: Levels, seconds: float, follows_gap: Gap | None = None) -> None:
         if self._previous is not None:
-            self._largest = max(self._largest, (float(np.abs(levels - self._previous).mean()) / 255, seconds))
-        self._previous = levels
+            jump = CERTAIN_CUT if follows_gap == "cut" else jump_between(levels, self._previous[0])
+            if follows_gap == "same shot":  # the change was spread over the gap
+                jump *= min(1, _USUAL_STEP_SECONDS / (seconds - self._previous[1]))
+            self._largest = max(self._largest, (jump, seconds))
+        self._previous = levels, seconds
 
     def take(self) -> tuple[float, float]:
         """Its size from 0 to 1, and the time of the picture after it."""

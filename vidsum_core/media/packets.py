@@ -13,7 +13,7 @@ from av.packet import PacketSideData
 
 from vidsum_core.base.heartbeat import beat
 from vidsum_core.media.container import OpenVideo
-from vidsum_core.media.keyframes import starts_decoding
+from vidsum_core.media.keyframes import has_unit_lengths, starts_decoding
 
 # Times closer than this name the same frame: Matroska keeps only milliseconds.
 SAME_TIME_SECONDS = 0.001
@@ -68,6 +68,7 @@ class Packets:
         self.can_skip = context.codec.intra_only or (
             not self.in_decode_order and context.field_order in _PROGRESSIVE
         )
+        self.has_lengths = video.codec in ("h264", "hevc") and has_unit_lengths(video.picture)
         self.tick_seconds = float(video.picture.time_base or 1)
         self.broke_off = False
         self.furthest_seconds = 0.0  # over all streams

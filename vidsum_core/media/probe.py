@@ -8,6 +8,7 @@ import av.logging
 
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.media.codec import Codec, Picture
+from vidsum_core.media.colour import HDR_TRANSFERS
 from vidsum_core.media.container import OpenVideo, check_duration, open_video
 from vidsum_core.media.info import NO_CROP, READER, Crop, VideoInfo
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
@@ -16,11 +17,17 @@ from vidsum_core.media.upright import Orientation, PixelAspect
 
 # Elsewhere FFmpeg estimates the duration from the file's size or its last timestamp.
 _DECLARES_DURATION = {"mov", "matroska", "flv", "asf", "mxf"}
+_PROFILES_THAT_PLAY = {"Constrained Baseline", "Baseline", "Main", "High"}
 _CROP_LINE = re.compile(r"^ +Frame cropping: (\d+)/(\d+)/(\d+)/(\d+)$", re.MULTILINE | re.IGNORECASE)
 _LOG_LEVEL_LOCK = threading.Lock()
 
 
 def probe(source: SourceFile) -> VideoInfo:
+    return probe_for_copying(source)[0]
+
+
+def probe_for_copying(source: SourceFile) -> tuple[VideoInfo, bool]:
+    """And whether its picture, as it begins, is already what summary.mp4 promises."""
     with open_video(source) as video:
         declared = _declared_seconds(video)
         check_duration(declared or 0)
@@ -33,7 +40,7 @@ def probe(source: SourceFile) -> VideoInfo:
             video.container.metadata,
             *(s.metadata for s in video.container.streams),
         ]
-        return VideoInfo(
+        info = VideoInfo(
             width=width,
             height=height,
             frame_rate=video.frame_rate,
@@ -47,6 +54,23 @@ def probe(source: SourceFile) -> VideoInfo:
             crop=crop,
             reader=READER,
         )
+        is_as_stored = not (turn.transposed or turn.flip_across or turn.flip_down or any(crop))
+        is_as_stored &= (width, height) == (first.frame.width, first.frame.height)
+        return info, is_as_stored and _is_plain_h264(video, first.frame)
+
+
+def _is_plain_h264(video: OpenVideo, frame: av.VideoFrame) -> bool:
+    packets = Packets(video)
+    return (
+        video.codec == "h264"
+        and video.picture.profile in _PROFILES_THAT_PLAY
+        and packets.can_seek
+        and packets.can_skip
+        and packets.has_lengths
+        and frame.format.name == "yuv420p"
+        and not frame.interlaced_frame
+        and frame.color_trc not in HDR_TRANSFERS
+    )
 
 
 def was_misread(source: SourceFile, info: VideoInfo, problem: str | None) -> bool:

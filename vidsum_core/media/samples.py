@@ -12,7 +12,7 @@ from vidsum_core.media.decord_decoder import DecordDecoder
 from vidsum_core.media.info import FrameTable, VideoInfo
 from vidsum_core.media.measures import JumpMeter
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
-from vidsum_core.media.probe import probe
+from vidsum_core.media.probe import probe_for_copying
 from vidsum_core.media.pyav_decoder import PyAVDecoder
 from vidsum_core.media.sampling import SamplingPlan
 from vidsum_core.media.source import SourceFile
@@ -43,7 +43,7 @@ class SampledVideo:
     problem: str | None
 
     def __init__(self, source: SourceFile, sampling: str, side: int, decoder: str = "pyav", threads: int = 1):
-        self.info = probe(source)
+        self.info, self._plays_as_is = probe_for_copying(source)
         self._source, self._sampling, self._side = source, sampling, side
         self._new_decoder, self._threads = _DECODERS[decoder], threads
 
@@ -51,14 +51,14 @@ class SampledVideo:
         declared, jumps = self.info.declared_seconds, JumpMeter()
         latest_seconds, sampled_seconds = -1.0, None
         with open_video(self._source) as video:
-            plan = SamplingPlan(Packets(video), self._sampling)
+            plan = SamplingPlan(Packets(video), self._sampling, self._plays_as_is)
             decoder = self._new_decoder(plan, self._source, self.info, self._side, self._threads)
             with closing(decoder.thumbnails()) as thumbnails:
                 for thumbnail in thumbnails:
                     if thumbnail.seconds <= latest_seconds:
                         continue
                     latest_seconds = thumbnail.seconds
-                    jumps.see(thumbnail.levels, thumbnail.seconds)
+                    jumps.see(thumbnail.levels, thumbnail.seconds, thumbnail.follows_gap)
                     if thumbnail.sample:
                         sampled_seconds, (jump, jump_seconds) = thumbnail.seconds, jumps.take()
                         beat(min(1.0, sampled_seconds / declared) if declared else None)

@@ -2,16 +2,20 @@
 
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from vidsum_core.media import ADAPTIVE
 from vidsum_core.media.container import check_duration
-from vidsum_core.media.info import COPY_END, COPY_START, KEY, FrameTable
-from vidsum_core.media.keyframes import resets_decoding
+from vidsum_core.media.info import COPY_END, COPY_START, KEY, ONE_SHOT, PLAYS_AS_IS, FrameTable
+from vidsum_core.media.keyframes import has_own_headers, is_whole, resets_decoding
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets, Timed
 
-_KEYFRAME_SLOT_SECONDS = 2.0
+_SLOT_SECONDS = {"keyframes": 2.0, ADAPTIVE: 0.5}
+_LONGEST_UNSEEN_SECONDS = 1.15  # a second, and what a sample may lie off its slot
 # A keyframe scan decodes between keyframes that are further apart than this.
 _LONGEST_GROUP_SECONDS = 12.0
 _LARGEST_GROUP_BYTES = 256 << 20
@@ -27,6 +31,28 @@ class Group:
     wanted: list[int]  # indices of the samples, in time order
     needed: int  # how many of the packets have to be decoded
     needed_later: bool  # the next group must go to the same codec, with no restart between
+    is_whole: bool  # nothing in its packets speaks of damage
+
+    @cached_property
+    def size_bytes(self) -> int:
+        return sum(timed.packet.size for timed in self.packets)
+
+    @property
+    def opens_with_sample(self) -> bool:
+        """It runs from a keyframe that is a sample to the next keyframe."""
+        return self.packets[0].is_key and self.wanted[:1] == [0] and not self.needed_later
+
+    def with_samples(self, wanted: list[int]) -> Self:
+        return replace(self, wanted=wanted, needed=max(wanted, default=-1) + 1, needed_later=False)
+
+    def each_second(self, end_seconds: float) -> list[int]:
+        """The fewest samples after the first that leave no more than a second unseen."""
+        kept = [self.wanted[0]]
+        times = [*(self.packets[index].seconds for index in self.wanted), end_seconds]
+        for index, following_seconds in zip(self.wanted[1:], times[2:], strict=True):
+            if following_seconds - self.packets[kept[-1]].seconds > _LONGEST_UNSEEN_SECONDS:
+                kept.append(index)
+        return kept[1:]
 
 
 class SamplingPlan:
@@ -35,11 +61,13 @@ class SamplingPlan:
     Sampling the keyframe means that nothing after the last sample before it has to be decoded.
     """
 
-    def __init__(self, packets: Packets, sampling: str) -> None:
+    def __init__(self, packets: Packets, sampling: str, plays_as_is: bool = False) -> None:
         self.packets = packets
         self.last_seconds, self.end_seconds = -1.0, 0.0  # the start and the end of the last frame
-        self._keys_only = sampling == "keyframes"
-        self._slot_seconds = _KEYFRAME_SLOT_SECONDS if self._keys_only else 1 / float(sampling)
+        self.is_adaptive, self._keys_only = sampling == ADAPTIVE, sampling == "keyframes"
+        self._slot_seconds = _SLOT_SECONDS.get(sampling) or 1 / float(sampling)
+        self._one_shots: list[tuple[float, float]] = []
+        self._plays_as_is = plays_as_is
         self._last_slot = -1
         self._times, self._flags = array("d"), array("B")
 
@@ -60,7 +88,15 @@ class SamplingPlan:
     def frame_table(self) -> FrameTable:
         """Of the groups read so far."""
         times, order = np.unique(np.round(np.maximum(self._times, 0), 6), return_index=True)
-        return FrameTable(times.astype(np.float64), np.asarray(self._flags, np.uint8)[order])
+        flags = np.asarray(self._flags, np.uint8)[order]
+        for first, last in self._one_shots:
+            flags[slice(*times.searchsorted((first + SAME_TIME_SECONDS, last + SAME_TIME_SECONDS)))] |= (
+                ONE_SHOT
+            )
+        return FrameTable(times.astype(np.float64), flags)
+
+    def note_one_shot(self, group: Group) -> None:
+        self._one_shots.append((group.packets[0].seconds, max(timed.seconds for timed in group.packets)))
 
     @staticmethod
     def _is_full(group: list[Timed], latest_seconds: float, size_bytes: int) -> bool:
@@ -68,7 +104,8 @@ class SamplingPlan:
 
     def _planned(self, group: list[Timed], following: Timed | None) -> Group:
         is_whole_video = following is None and not self._times
-        self._record(group)
+        whole = all(is_whole(timed.packet, self.packets.has_lengths) for timed in group)
+        self._record(group, whole)
         goes_on = following is not None and not following.is_key
         has_near_key = group[0].is_key and group[0].is_shown and not goes_on
         keys_only = self._keys_only and has_near_key and not is_whole_video
@@ -89,15 +126,15 @@ class SamplingPlan:
         self._last_slot = max(best, default=self._last_slot)
         wanted = [best[slot][1] for slot in sorted(best)]
         if goes_on or not self.packets.can_skip:
-            return Group(group, wanted, len(group), needed_later=following is not None)
-        return Group(group, wanted, max(wanted, default=-1) + 1, needed_later=False)
+            return Group(group, wanted, len(group), following is not None, whole)
+        return Group(group, wanted, max(wanted, default=-1) + 1, False, whole)
 
     def _slot_and_rank(self, timed: Timed, is_anchor: bool) -> tuple[int, float]:
         slot = int(timed.seconds / self._slot_seconds + 0.5)
         bonus = self._slot_seconds if timed.is_key else _ANCHOR_BONUS_SECONDS if is_anchor else 0
         return slot, abs(timed.seconds - slot * self._slot_seconds) - bonus
 
-    def _record(self, group: list[Timed]) -> None:
+    def _record(self, group: list[Timed], whole: bool) -> None:
         times = [timed.seconds for timed in group]
         flags = [0] * len(group)
         # A copy can end where the packets so far are exactly the frames so far.
@@ -109,10 +146,13 @@ class SamplingPlan:
                 group[0].packet, self.packets.video.codec
             )
             flags[0] |= KEY | (COPY_START if closed else 0)
+        # Once the stream has changed its parameters, the file's header no longer describes it.
+        self._plays_as_is = self._plays_as_is and not has_own_headers(group[0].packet)
+        as_is = PLAYS_AS_IS if self._plays_as_is and whole and all(timed.is_shown for timed in group) else 0
         for timed, flag in zip(group, flags, strict=True):
             if timed.is_shown:
                 self._times.append(timed.seconds)
-                self._flags.append(flag)
+                self._flags.append(flag | as_is)
                 if timed.seconds > self.last_seconds:
                     self.last_seconds = timed.seconds
                     self.end_seconds = timed.seconds + max(timed.duration_seconds, 2 * SAME_TIME_SECONDS)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vidsum_core.media.codec import Picture
 from vidsum_core.media.info import VideoInfo
-from vidsum_core.media.measures import Levels, PictureMeasures, grey_of, levels_of
+from vidsum_core.media.measures import Gap, Levels, PictureMeasures, grey_of, levels_of
 from vidsum_core.media.upright import Upright, fitted
 
 STILL_SIDE = 480
@@ -32,6 +32,7 @@ class Thumbnail:
     seconds: float
     levels: Levels
     sample: Sample | None
+    follows_gap: Gap | None = None
 
 
 class Viewer:

@@ -1,4 +1,4 @@
-"""An edit of one source, with its streams copied, bit for bit."""
+"""An edit of one source, copied bit for bit: all of its streams, or its picture alone."""
 
 import heapq
 import math
@@ -12,18 +12,22 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 
 from vidsum_core.base.errors import UnreadableVideoError
+from vidsum_core.base.heartbeat import beat
 from vidsum_core.editing.edit import Edit, Footage, Part
 from vidsum_core.media.container import OpenVideo, open_video
+from vidsum_core.media.keyframes import without_notes
 from vidsum_core.media.listening import named_tracks
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets, Timed
 from vidsum_core.media.pictures import PacketCursor
 from vidsum_core.media.sound import SoundCursor
 from vidsum_core.outputs.captions import subtitle_packets
 from vidsum_core.outputs.encode import open_output
+from vidsum_core.outputs.soundtrack import soundtrack
 
 _FITS_MP4 = {"h264", "hevc", "av1", "vp9", "mpeg4", "aac", "mp3", "opus", "ac3", "eac3", "flac", "alac"}
 _MOST_REORDERED_FRAMES = 4
@@ -81,6 +85,31 @@ def copy_edit(edit: Edit, target: Path) -> bool:
                 )
                 output.mux(timed.packet)
         return has_sound
+
+
+def copy_picture(edit: Edit, target: Path) -> bool:
+    """For an edit that `can_copy_picture`. The sound is encoded. False if it is silent."""
+    [(footage, parts)] = edit.passes()
+    with open_video(footage.file) as video, open_output(edit, target, "mp4") as output:
+        stream, _ = _picture_stream(output, video)
+        stream.codec_context.codec_tag = "avc1"  # Apple's players refuse avc3
+        with soundtrack(edit, output) as sound:
+            subtitles = subtitle_packets(edit, output)
+            output.start_encoding()
+            output.mux(subtitles)
+            packets = Packets(video)
+            frame_ticks = round(float(np.median(edit.frame_lengths_seconds())) / packets.tick_seconds)
+            pictures = _pictures(packets, parts)
+            for timed in _with_decode_times(
+                pictures, video.picture.has_b_frames, edit.duration_seconds, frame_ticks
+            ):
+                packet = without_notes(timed.packet)
+                packet.stream = stream
+                output.mux(packet)
+                beat(encoded=timed.seconds / edit.duration_seconds)
+                if sound:
+                    sound.write_until(timed.seconds)
+            return sound is not None and sound.finish()
 
 
 def _codec(stream: av.AudioStream) -> str:
@@ -150,17 +179,20 @@ def _pictures(packets: Packets, parts: Sequence[Part]) -> Iterator[Timed]:
         offset_seconds += part.duration_seconds
 
 
-def _with_decode_times(pictures: Iterator[Timed], is_reordered: bool, end_seconds: float) -> Iterator[Timed]:
+def _with_decode_times(
+    pictures: Iterator[Timed], is_reordered: bool, end_seconds: float, frame_ticks: int = 1
+) -> Iterator[Timed]:
     """Decode times must rise and never pass the frame's own time: the sorted frame times, a few places late."""
-    first_dts = -_MOST_REORDERED_FRAMES * is_reordered
-    waiting = list(range(first_dts, 0))
+    first_dts = -_MOST_REORDERED_FRAMES * is_reordered * frame_ticks
+    waiting = list(range(first_dts, 0, frame_ticks))
     for timed, following in pairwise(chain(pictures, [None])):
         assert timed is not None and timed.packet.pts is not None
         packet, pts = timed.packet, timed.packet.pts
         packet.dts = heapq.heappushpop(waiting, pts)
         if following is None:  # an MP4 track lasts from its first decode time to the end of its last packet
+            latest = max([*waiting, pts]) if frame_ticks > 1 else pts
             packet.dts = max(packet.dts, pts + first_dts)
-            packet.duration = max(1, round(end_seconds / packet.time_base) - pts)
+            packet.duration = max(1, round(end_seconds / packet.time_base) - latest)
         yield timed
 
 

@@ -11,37 +11,29 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 import av
-import numpy as np
 from av.container import OutputContainer
-from numpy.typing import NDArray
 
 from vidsum_core.base.errors import UnreadableVideoError
 from vidsum_core.base.heartbeat import beat
-from vidsum_core.editing.edit import Edit, Footage, Part
+from vidsum_core.editing.edit import Edit, Part
 from vidsum_core.editing.film import chapters_of
 from vidsum_core.media.colour import BT709
 from vidsum_core.media.container import open_video
-from vidsum_core.media.listening import SILENCE, listening
-from vidsum_core.media.mixing import Samples, limited
 from vidsum_core.media.packets import SAME_TIME_SECONDS, Packets
 from vidsum_core.media.pictures import PictureReader
-from vidsum_core.media.sound import SAMPLE_RATE, silence
 from vidsum_core.media.upright import PixelAspect, Upright
 from vidsum_core.outputs.canvas import TimedFrame, at_steady_rate, frame_count, on_blurred_fill, size_on
 from vidsum_core.outputs.captions import subtitle_packets
-from vidsum_core.outputs.loudness import evening_gain
+from vidsum_core.outputs.soundtrack import SOUND_BIT_RATE, soundtrack
 from vidsum_core.outputs.sphere import add_to_sample_entry, sphere_boxes
 
 _TICKS_A_SECOND = 90_000
 _TICK = Fraction(1, _TICKS_A_SECOND)
-_SOUND_BIT_RATE = 96_000
 _MOST_OF_SOURCE_BIT_RATE = 1.9
 _LEAST_BITS_A_PIXEL = 0.025
 # Whatever the bit rate, no part of any frame is coded more coarsely. docs/files.md has the measurements.
 _COARSEST_QUANTIZER, _COARSEST_HELD_QUANTIZER = 33, 24
 _HELD_SECONDS = 0.2  # long enough to be read
-_STEADY_SECONDS = 0.05  # frames whose lengths differ by less are of one rate
-_FADE_SAMPLES = round(0.012 * SAMPLE_RATE)
 _MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 48, 64 << 20
 # With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
 _PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
@@ -68,7 +60,7 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
         if edit.canvas:
             _add_chapters(output, edit)
         picture.thread_count, picture.thread_type = threads, av.codec.context.ThreadType.FRAME
-        sound = _Sound(output, stack.enter_context(closing(_sound_of(edit)))) if edit.has_sound else None
+        sound = stack.enter_context(soundtrack(edit, output))
         subtitles = subtitle_packets(edit, output)
         # Decoding is about half of the work, and each thread more costs CPU.
         frames = stack.enter_context(
@@ -105,11 +97,10 @@ def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
         if not picture.codec_context.is_open:
             raise UnreadableVideoError("none of the chosen frames can be decoded")
         mux(picture.encode(None))
-        if sound:
-            sound.finish()
+        has_sound = sound is not None and sound.finish()
     if sphere:
         add_to_sample_entry(target, sphere)
-    return sound is not None and sound.peak > SILENCE
+    return has_sound
 
 
 def _is_as_source(edit: Edit) -> bool:
@@ -146,13 +137,13 @@ def _options_from_source(edit: Edit, width: int, height: int) -> dict[str, str]:
     info, source_bytes = footage.info, footage.file.stamp().size_bytes
     pixels_a_second = width * height * len(footage.frames.flags) / footage.duration_seconds
     allowed = _MOST_OF_SOURCE_BIT_RATE * 8 * source_bytes / footage.duration_seconds
-    bits_a_pixel = max((allowed - info.has_sound * _SOUND_BIT_RATE) / pixels_a_second, _LEAST_BITS_A_PIXEL)
+    bits_a_pixel = max((allowed - info.has_sound * SOUND_BIT_RATE) / pixels_a_second, _LEAST_BITS_A_PIXEL)
     # The encoder starts with a full buffer and may spend that too, which tells in a short summary.
     buffer_seconds = min(1.0, seconds / 2)
     most_bit_rate = min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9) / (1 + buffer_seconds / seconds)
     # A small picture has more detail in each pixel, so the same bits go less far.
     plenty = bits_a_pixel * min(1, width * height / _720P_PIXELS) ** 0.25
-    lengths = _frame_lengths(edit)
+    lengths = edit.frame_lengths_seconds()
     is_held = lengths[lengths >= _HELD_SECONDS].sum() > seconds / 4
     plenty *= not is_held  # its few frames are quickly coded, and each needs many bits
     options = {
@@ -163,20 +154,10 @@ def _options_from_source(edit: Edit, width: int, height: int) -> dict[str, str]:
         "bufsize": str(round(most_bit_rate * buffer_seconds)),
         "qmax": str(_COARSEST_HELD_QUANTIZER if is_held else _COARSEST_QUANTIZER),
     }
-    if np.ptp(lengths) > _STEADY_SECONDS:
-        options["bf"] = (
-            "0"  # an MP4 track's length is told by decode times, which B-frames put two frames behind
-        )
+    if not edit.is_steady():
+        # An MP4 track's length is told by decode times, which B-frames put two frames behind.
+        options["bf"] = "0"
     return options
-
-
-def _frame_lengths(edit: Edit) -> NDArray[np.float64]:
-    lengths = []
-    for part in edit.parts:
-        times, start, end = part.footage.frames.times_seconds, part.start_seconds, part.end_seconds
-        within = times[slice(*times.searchsorted((start + SAME_TIME_SECONDS, end - SAME_TIME_SECONDS)))]
-        lengths.append(np.diff([start, *within, end]))
-    return np.concatenate(lengths)
 
 
 def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame, is_as_source: bool) -> None:
@@ -224,32 +205,6 @@ def _converted(
     yield from upright.flush()
 
 
-def _sound_of(edit: Edit) -> Generator[Samples]:
-    for footage, parts in edit.passes():
-        gain = evening_gain(_heard(footage, parts)) if edit.canvas and footage.info.has_sound else None
-        yield from _heard(footage, parts, gain)
-
-
-def _heard(footage: Footage, parts: list[Part], gain: float | None = None) -> Iterator[Samples]:
-    with listening(footage.file, footage.sound_tracks, SAMPLE_RATE) as reader:
-        for part in parts:
-            count = round(part.duration_seconds * SAMPLE_RATE)
-            blocks = reader.mixed(part.start_seconds, count) if reader else silence(count)
-            yield from _faded(
-                limited((block * gain for block in blocks), SAMPLE_RATE) if gain else blocks, count
-            )
-
-
-def _faded(blocks: Iterator[Samples], count: int) -> Iterator[Samples]:
-    """At both ends, so that joins do not click."""
-    done = 0
-    for block in blocks:
-        index = np.arange(done, done + block.shape[1])
-        gain = np.minimum(np.minimum(index, count - 1 - index) / _FADE_SAMPLES, 1)
-        done += block.shape[1]
-        yield np.ascontiguousarray(block.clip(-1, 1) * gain, np.float32)
-
-
 def _read_ahead(frames: Iterator[TimedFrame], count: int) -> Generator[TimedFrame]:
     """On a thread of its own, so that the encoder has work while the decoder runs up to a part."""
     with ThreadPoolExecutor(1, "decode") as thread:
@@ -257,28 +212,3 @@ def _read_ahead(frames: Iterator[TimedFrame], count: int) -> Generator[TimedFram
         while (frame := coming.popleft().result()) is not None:
             coming.append(thread.submit(next, frames, None))
             yield frame
-
-
-class _Sound:
-    """Written in step with the picture, so that neither waits in memory for the other."""
-
-    def __init__(self, output: OutputContainer, blocks: Iterator[Samples]) -> None:
-        self._output, self._blocks, self._written = output, blocks, 0
-        self._stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
-        self._stream.bit_rate, self.peak = _SOUND_BIT_RATE, 0.0
-
-    def write_until(self, seconds: float) -> None:
-        while self._written < seconds * SAMPLE_RATE and (block := next(self._blocks, None)) is not None:
-            self.peak = max(self.peak, float(np.abs(block).max()))
-            frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="stereo")
-            frame.sample_rate, frame.pts, frame.time_base = (
-                SAMPLE_RATE,
-                self._written,
-                Fraction(1, SAMPLE_RATE),
-            )
-            self._written += frame.samples
-            self._output.mux(self._stream.encode(frame))
-
-    def finish(self) -> None:
-        self.write_until(float("inf"))
-        self._output.mux(self._stream.encode(None))

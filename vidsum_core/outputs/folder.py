@@ -15,7 +15,7 @@ from vidsum_core.editing.edit import Edit, Footage
 from vidsum_core.editing.summary import Summary
 from vidsum_core.media.listening import is_audible
 from vidsum_core.media.sidecars import subtitle_files
-from vidsum_core.outputs.copy import copy_edit, copy_suffix
+from vidsum_core.outputs.copy import copy_edit, copy_picture, copy_suffix
 from vidsum_core.outputs.encode import encode_edit
 from vidsum_core.outputs.exports.files import export_files
 from vidsum_core.outputs.pages.video_page import report_files
@@ -64,6 +64,8 @@ class SummaryFolder:
             if options.video and set(kept).isdisjoint(VIDEO_NAMES):
                 if options.lossless:
                     has_sound = copy_edit(edit, unfinished("summary" + copy_suffix(edit.parts[0].footage)))
+                elif edit.can_copy_picture():
+                    has_sound = copy_picture(edit, unfinished("summary.mp4"))
                 else:
                     has_sound = encode_edit(edit, unfinished("summary.mp4"), threads)
                 record.lost_sound = not has_sound and is_audible(source)

@@ -8,6 +8,7 @@ from vidsum_core.base.budget import Budget
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.machine import usable_cores
 from vidsum_core.job import Job
+from vidsum_core.media import ADAPTIVE
 from vidsum_core.media.probe import probe
 
 _MOST_PROBED = 60
@@ -22,7 +23,10 @@ _START_SECONDS = 8
 _STORE_BYTES_A_SAMPLE = 5000
 _PAGE_BYTES = 250_000
 _USUAL_BYTES_A_SECOND = 500_000
-_KEYFRAMES_A_SECOND = 0.25
+_RATES_AND_DECODED = {
+    "keyframes": (0.25, 0.1),
+    ADAPTIVE: (1.0, 0.4),
+}  # samples a second, and a share of the pixels
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Estimate:
 
 def estimate(plan: Plan, workers: int | None) -> Estimate:
     options, sampling = plan.setup.options, plan.setup.model.space.sampling
-    rate = _KEYFRAMES_A_SECOND if sampling == "keyframes" else float(sampling)
+    rate, decoded = _RATES_AND_DECODED.get(sampling) or (float(sampling), 1)
     seconds_a_byte, pixels_a_byte = _yield_of_a_byte(plan.jobs)
     budget = Budget.parse(options.budget)
     guess, cpu_seconds = Estimate(0, 0, _START_SECONDS, 0, 0), 0.0
@@ -52,7 +56,6 @@ def estimate(plan: Plan, workers: int | None) -> Estimate:
         if plan.needs_analysis(job.video):
             guess.to_analyse += 1
             guess.store_bytes += seconds * rate * _STORE_BYTES_A_SAMPLE
-            decoded = 0.1 if sampling == "keyframes" else 1
             cpu_seconds += (
                 decoded * pixels * _ANALYSIS_SECONDS_A_PIXEL + seconds * rate * _ANALYSIS_SECONDS_A_SAMPLE
             )

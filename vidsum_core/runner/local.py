@@ -12,12 +12,15 @@ from dataclasses import replace
 
 from vidsum_core.archive.plan import Plan
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.base.machine import fitting_workers, usable_cores
+from vidsum_core.base.machine import fitting_workers, usable_cores, usable_memory_bytes
 from vidsum_core.job import Job, Outcome
 from vidsum_core.runner.faults import explained
 from vidsum_core.runner.guard import Guard
 from vidsum_core.runner.readiness import Readiness
 from vidsum_core.runner.run import WorkerLostError
+
+_MOST_OF_MEMORY = 0.95  # as Dask allows its workers
+_WATCH_SECONDS = 0.2
 
 
 class ThisProcess:
@@ -47,7 +50,7 @@ class Children:
     def __init__(self, count: int) -> None:
         self.count, self.cores_a_machine = count, usable_cores()
         self.cores_each = max(1, self.cores_a_machine // count)
-        self.pools = [_new_pool() for _ in range(count)]
+        self.pools = [self._new_pool() for _ in range(count)]
         self._idle_slots = list(range(count))
 
     def submit(self, batch: list[Job], guard: Guard) -> Future[list[Outcome]]:
@@ -65,18 +68,22 @@ class Children:
         try:
             submitted = self.pools[slot].submit(_work, batch, guard, slot)
         except BrokenProcessPool:
-            self.pools[slot] = _new_pool()
+            self.pools[slot] = self._new_pool()
             submitted = self.pools[slot].submit(_work, batch, guard, slot)
         submitted.add_done_callback(settle)
         return result
 
+    def _new_pool(self) -> ProcessPoolExecutor:
+        most_bytes = round(_MOST_OF_MEMORY * usable_memory_bytes() / min(self.count, 2))
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent, (most_bytes,))
+
 
 @contextmanager
-def child_processes(plan: Plan) -> Iterator[Children]:
+def child_processes(plan: Plan, most: int | None = None) -> Iterator[Children]:
     """A crash or a hang costs only its own video, and still ends with a reason."""
     others = set(multiprocessing.active_children())
     fit = fitting_workers(large_models=plan.setup.options.large_models)
-    children, readiness = Children(min(fit, len(plan.jobs))), Readiness.of(plan)
+    children, readiness = Children(min(most or fit, len(plan.jobs))), Readiness.of(plan)
     try:
         checks = [pool.submit(_load_models, readiness, slot) for slot, pool in enumerate(children.pools)]
         try:
@@ -104,17 +111,17 @@ def _work(batch: list[Job], guard: Guard, slot: int) -> list[Outcome]:
     return [guard.run(job, work_on) for job in jobs]
 
 
-def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+def _follow_parent(most_bytes: int) -> None:
+    """End with the parent, or before one video takes the memory of the others."""
+    import psutil
 
-
-def _follow_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
     def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
-            parent.join()
+            while parent.is_alive() and psutil.Process().memory_info().rss < most_bytes:
+                parent.join(_WATCH_SECONDS)
             os._exit(1)
 
     threading.Thread(target=exit_with_parent, daemon=True).start()

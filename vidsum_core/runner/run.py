@@ -121,6 +121,14 @@ class Run:
             *dict.fromkeys(self.plan.notices),
         ]
 
+    def ending(self) -> tuple[str, str]:
+        """The name of its state in Prefect, and a message."""
+        tally, setup = self.tally, self.plan.setup
+        message = f"{tally}, with {setup.model.label if setup.out else setup.model.space}"
+        if tally.not_tried or not tally.done + tally.reused:
+            return "Failed", f"{message}: {tally.failed[-1].error}" if tally.failed else message
+        return "SomeFailed" if len(tally.failed) > len(self.plan.known_failures) else "Completed", message
+
     def _subject_notes(self) -> list[str]:
         lacking, options = self.tally.without_subject, self.plan.setup.options
         if len(lacking) == self.tally.done + self.tally.reused > 0:

@@ -79,10 +79,12 @@ def _portrait_direction(backbone: str, weights: str) -> NDArray[np.float32] | No
 
 
 def smoothed(values: Floats, times: Floats, durations: Floats) -> Floats:
-    """Under a Gaussian in time, however the samples are spaced."""
+    """Under a Gaussian in time, however the samples are spaced. Each is spread over the time that it stands for."""
     sums, weights = values * durations, durations.copy()
+    middles, spreads = times + durations / 2, durations**2 / 12
     for lag in range(1, len(values)):
-        nearness = np.exp(-0.5 * ((times[lag:] - times[:-lag]) / _SMOOTHING_SECONDS) ** 2)
+        variances = _SMOOTHING_SECONDS**2 + spreads[lag:] + spreads[:-lag]
+        nearness = np.exp(-0.5 * (middles[lag:] - middles[:-lag]) ** 2 / variances)
         if nearness.max() < 1e-3:
             break
         for own, other in ((slice(lag, None), slice(None, -lag)), (slice(None, -lag), slice(lag, None))):

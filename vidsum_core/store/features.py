@@ -45,8 +45,9 @@ class Features:
         return max(float(np.median(np.diff(self.times_seconds))), 0.01) if len(self) > 1 else 1.0
 
     def durations_seconds(self) -> Floats:
-        """The time that each sample stands for."""
-        return np.maximum(np.gradient(self.times_seconds), 1e-3) if len(self) > 1 else np.ones(len(self))
+        """The time that each sample stands for, which is up to the next."""
+        steps = np.diff(self.times_seconds)
+        return np.maximum(np.append(steps, steps[-1:]), 1e-3) if len(self) > 1 else np.ones(len(self))
 
     def smoothed(self, values: Floats, seconds: float | None) -> Floats:
         """A value for each sample, under a Gaussian whose deviation is `seconds`. SciPy's is slow to import."""

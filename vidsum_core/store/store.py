@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from numpy.typing import NDArray
 from vidsum_core.base.atomic import atomic_path, write_atomically
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.urls import is_url
+from vidsum_core.media import ADAPTIVE
 from vidsum_core.media.source import SourceFile, Stamp
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.store.tracks import ACTIVITY, LOUDNESS, SPEECH, Track, transcript_track
@@ -100,9 +102,20 @@ class Entry:
     content: str
     sound_tracks: str = "auto"  # which were heard, as the setting names them
 
+    @cached_property
+    def stored_space(self) -> FeatureSpace:
+        """Two samples a second hold all that adaptive sampling would see, so those that are stored serve for it."""
+        closest = self.space.model_copy(update={"sampling": "2"})
+        if self.space.sampling == ADAPTIVE and not self._path_in(self.space, "features", ".parquet").exists():
+            return closest if self._path_in(closest, "features", ".parquet").exists() else self.space
+        return self.space
+
     def path(self, kind: str, suffix: str) -> Path:
-        space = re.sub(r"[^\w.]+", "-", self.space.backbone) + "-" + key_of(self.space.model_dump())[:10]
-        return self.store.folder / kind / space / (self.content + suffix)
+        return self._path_in(self.stored_space, kind, suffix)
+
+    def _path_in(self, space: FeatureSpace, kind: str, suffix: str) -> Path:
+        folder = re.sub(r"[^\w.]+", "-", space.backbone) + "-" + key_of(space.model_dump())[:10]
+        return self.store.folder / kind / folder / (self.content + suffix)
 
     @property
     def features_path(self) -> Path:

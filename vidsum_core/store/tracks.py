@@ -17,7 +17,7 @@ ACTIVITY = Track("activity", 1)
 SHOTS = Track("shots", 2)
 SPEECH = Track("speech", 1, is_of_sound=True)
 LOUDNESS = Track("loudness", 1, is_of_sound=True)
-SALIENCE = Track("salience", 2)
+SALIENCE = Track("salience", 3)
 SUBTITLES = Track("subtitles", 1, is_of_sound=True)  # those inside the file
 
 

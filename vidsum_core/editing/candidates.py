@@ -26,6 +26,22 @@ class Candidate:
         return len(shared(np.array([[self.start_seconds, self.end_seconds]]), ranges)) > 0
 
 
+def joined(parts: list[Candidate]) -> list[Candidate]:
+    whole: list[Candidate] = []
+    for part in parts:
+        if (
+            whole
+            and part.start_seconds <= max(whole[-1].reach_seconds, whole[-1].end_seconds) + EPSILON_SECONDS
+        ):
+            part.start_seconds = whole.pop().start_seconds
+        whole.append(part)
+    return whole
+
+
+def total_seconds(parts: list[Candidate]) -> float:
+    return sum(part.duration_seconds for part in parts)
+
+
 def candidates_of(
     timeline: Timeline, usual_seconds: float, shortest_seconds: float, budget_seconds: float
 ) -> list[Candidate]:

@@ -14,12 +14,12 @@ import numpy as np
 from vidsum_core.analysis.tracks import Tracks
 from vidsum_core.base.ranges import Ranges, shared
 from vidsum_core.editing.binding import Binding
-from vidsum_core.editing.candidates import SHORTEST_PART_SECONDS, Candidate, candidates_of
+from vidsum_core.editing.candidates import SHORTEST_PART_SECONDS, Candidate, candidates_of, joined
 from vidsum_core.editing.choose import Scores, footage_of, timeline_of
 from vidsum_core.editing.copies import Likeness
 from vidsum_core.editing.edit import Edit, Part
 from vidsum_core.editing.marks import Marks
-from vidsum_core.editing.selector import grow, joined, ranked, spans_of
+from vidsum_core.editing.selector import grow, ranked, spans_of
 from vidsum_core.editing.timeline import Timeline
 from vidsum_core.editing.watchable import comparable, watchable
 from vidsum_core.media.source import FoundVideo

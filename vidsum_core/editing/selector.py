@@ -10,7 +10,14 @@ import numpy as np
 from vidsum_core.base.errors import UnreadableVideoError, VidsumError
 from vidsum_core.base.ranges import NO_RANGES, covered, lengths, without
 from vidsum_core.editing.binding import Binding
-from vidsum_core.editing.candidates import SHORTEST_PART_SECONDS, Candidate, candidates_of
+from vidsum_core.editing.candidates import (
+    SHORTEST_PART_SECONDS,
+    Candidate,
+    candidates_of,
+    joined,
+    total_seconds,
+)
+from vidsum_core.editing.keyed import at_keyframes, loses_little
 from vidsum_core.editing.knapsack import knapsack
 from vidsum_core.editing.marks import NO_MARKS, Marks
 from vidsum_core.editing.summary import Span
@@ -26,8 +33,6 @@ _MOST_KNAPSACK_STEPS = 20_000
 _NEARLY = 0.9
 _GROWTH_SECONDS = 0.5
 _FULL_ENOUGH = 0.92
-# What parts from keyframes may lose against the best. `python -m benchmarks.ratings` shows what that costs.
-_COPIES_LOSS, _COPIES_FILL, _COPIES_OF_PARTS = 0.15, 0.95, 0.5
 _ROUNDING_SECONDS = 1e-5  # kept spare, so that no sum of rounded times passes the budget
 
 
@@ -44,45 +49,32 @@ def select_parts(
     """
     useful_seconds = min(budget_seconds, _NOTHING_SECONDS) if timeline.is_idle else budget_seconds
     parts, fill_seconds, refills = _everything(timeline), useful_seconds - _ROUNDING_SECONDS, timeline
-    if not parts or _total(parts) > useful_seconds + EPSILON_SECONDS:
+    if not parts or total_seconds(parts) > useful_seconds + EPSILON_SECONDS:
         parts = _best_parts(timeline, scores, fill_seconds)
-        if keyed and _loses_little(
-            timeline, scores, parts, copies := _best_copies(keyed, scores, fill_seconds)
-        ):
+        if keyed and (copies := _best_copies(keyed, scores, parts, fill_seconds)):
             parts, refills = copies, keyed
     if marks:
         # The choice is made without the marks and then corrected, so that one mark moves little else.
-        binding, unmarked_seconds = Binding.of(marks, timeline), _total(parts)
+        binding, unmarked_seconds = Binding.of(marks, timeline), total_seconds(parts)
         parts = _obeying(timeline, scores, parts, binding, budget_seconds)
         for each in dict.fromkeys([refills, timeline] if parts else [timeline]):
             enough_seconds = unmarked_seconds * (1 if each is refills else _FULL_ENOUGH)
-            if not parts or _total(parts) < enough_seconds - EPSILON_SECONDS:
+            if not parts or total_seconds(parts) < enough_seconds - EPSILON_SECONDS:
                 _refill(each, scores, parts, binding, fill_seconds)
     return spans_of(timeline, scores, parts)
 
 
-def _best_copies(keyed: Timeline, scores: Floats, budget_seconds: float) -> list[Candidate]:
-    """None, if they would need a flash of another shot or a cut in speech, or might show a slide twice."""
+def _best_copies(
+    keyed: Timeline, scores: Floats, best: list[Candidate], budget_seconds: float
+) -> list[Candidate]:
+    """The best parts moved to keyframes, or else a new choice among keyframes. None if both lose too much."""
+    moved = at_keyframes(keyed, scores, best)
+    grow(keyed, scores, moved, budget_seconds, across_cuts=False)
+    if loses_little(keyed, scores, best, moved):
+        return moved
     strictest, candidates = _enough_candidates(keyed, budget_seconds)
-    parts = _best_parts(keyed, scores, budget_seconds) if candidates and strictest is keyed else []
-    samples = (keyed.samples_in(part.start_seconds, part.end_seconds) for part in parts)
-    return (
-        []
-        if keyed.happenings and any(keyed.happenings.slides[rows].max() >= 0 for rows in samples)
-        else parts
-    )
-
-
-def _loses_little(timeline: Timeline, scores: Floats, best: list[Candidate], others: list[Candidate]) -> bool:
-    """Of the length, of the score above a random choice, and of the spread over the video."""
-    if _total(others) < _COPIES_FILL * _total(best) or len(others) < _COPIES_OF_PARTS * len(best):
-        return False
-    usual = timeline.mean_in(scores, 0, timeline.exits_seconds[-1])
-    own, other = (
-        sum((_score(timeline, scores, part) - usual) * part.duration_seconds for part in parts)
-        for parts in (best, others)
-    )
-    return own - other <= _COPIES_LOSS * abs(own)
+    anew = _best_parts(keyed, scores, budget_seconds) if candidates and strictest is keyed else []
+    return anew if loses_little(keyed, scores, best, anew) else []
 
 
 def ranked(
@@ -112,7 +104,7 @@ def _obeying(
 ) -> list[Candidate]:
     """With all that is kept and nothing that is dropped. The weakest parts make room."""
     kept, free = binding.kept_parts(), [piece for part in parts for piece in binding.unmarked(part)]
-    excess = _total(kept + free) - budget_seconds
+    excess = total_seconds(kept + free) - budget_seconds
     for part in sorted(free, key=lambda part: _score(timeline, scores, part)):
         if excess > _ROUNDING_SECONDS:
             excess -= part.duration_seconds
@@ -148,7 +140,7 @@ def _refill(
         parts += [piece for part in found for piece in binding.unmarked(part)]
     if not parts:
         raise VidsumError("its marks drop all of it: withdraw one, or leave the video out with --exclude")
-    if _total(parts) < _FULL_ENOUGH * budget_seconds and len(looser.wanted):
+    if total_seconds(parts) < _FULL_ENOUGH * budget_seconds and len(looser.wanted):
         grow(looser, scores, parts, budget_seconds, across_cuts=True)
 
 
@@ -189,7 +181,7 @@ def _best_parts(timeline: Timeline, scores: Floats, budget_seconds: float) -> li
         timeline, parts, [candidates[i] for i in best_first[~np.isin(best_first, chosen)]], budget_seconds
     )
     grow(timeline, scores, parts, budget_seconds, across_cuts=False)
-    if _total(parts) < _FULL_ENOUGH * budget_seconds:
+    if total_seconds(parts) < _FULL_ENOUGH * budget_seconds:
         grow(timeline, scores, parts, budget_seconds, across_cuts=True)
     return parts
 
@@ -205,9 +197,9 @@ def _enough_candidates(timeline: Timeline, budget_seconds: float) -> tuple[Timel
     enough = min(budget_seconds, lengths(timeline.wanted).sum()) / 2
     best: tuple[Timeline, list[Candidate]] = timeline, []
     for looser, shortest in _ever_looser(timeline, min(SHORTEST_PART_SECONDS, 0.8 * budget_seconds)):
-        if (not best[1] or shortest) and _total(best[1]) < enough:
+        if (not best[1] or shortest) and total_seconds(best[1]) < enough:
             candidates = candidates_of(looser, usual, shortest, budget_seconds)
-            best = max(best, (looser, candidates), key=lambda each: _total(each[1]))
+            best = max(best, (looser, candidates), key=lambda each: total_seconds(each[1]))
     return best
 
 
@@ -227,8 +219,8 @@ def grow(
 ) -> None:
     """Spend what is left on the parts' edges, a little at a time, best part first."""
     total = -1.0
-    while _total(parts) > total + EPSILON_SECONDS:
-        total = _total(parts)
+    while total_seconds(parts) > total + EPSILON_SECONDS:
+        total = total_seconds(parts)
         spare = budget_seconds - total
         for index in sorted(range(len(parts)), key=lambda index: -_score(timeline, scores, parts[index])):
             part = parts[index]
@@ -271,7 +263,7 @@ def _add_more(
     timeline: Timeline, parts: list[Candidate], best_first: list[Candidate], budget_seconds: float
 ) -> None:
     """As much as fits of the candidates that were left out: on the edge of a part, or well apart from all."""
-    spare = budget_seconds - _total(parts)
+    spare = budget_seconds - total_seconds(parts)
     for each in best_first:
         index = bisect(parts, each)
         before = parts[index - 1] if index else Candidate(-math.inf, -math.inf, -math.inf)
@@ -290,24 +282,8 @@ def _add_more(
         if end > start and min(gaps) >= 0 and min(lengths_seconds, default=math.inf) >= SHORTEST_PART_SECONDS:
             parts.insert(index, Candidate(start, end, each.reach_seconds if end == each.end_seconds else end))
             parts[:] = joined(parts)
-            spare = budget_seconds - _total(parts)
-
-
-def joined(parts: list[Candidate]) -> list[Candidate]:
-    whole: list[Candidate] = []
-    for part in parts:
-        if (
-            whole
-            and part.start_seconds <= max(whole[-1].reach_seconds, whole[-1].end_seconds) + EPSILON_SECONDS
-        ):
-            part.start_seconds = whole.pop().start_seconds
-        whole.append(part)
-    return whole
+            spare = budget_seconds - total_seconds(parts)
 
 
 def _score(timeline: Timeline, scores: Floats, part: Candidate) -> float:
     return timeline.mean_in(scores, part.start_seconds, part.end_seconds)
-
-
-def _total(parts: list[Candidate]) -> float:
-    return sum(part.duration_seconds for part in parts)

@@ -44,7 +44,7 @@ class FrameTable:
     flags: NDArray[np.uint8]
 
     def times_with(self, flags: int) -> NDArray[np.float64]:
-        return self.times_seconds[self.flags & flags == flags]
+        return self.times_seconds[np.flatnonzero(self.flags & flags == flags)]
 
     def times_without(self, flag: int) -> NDArray[np.float64]:
-        return self.times_seconds[self.flags & flag == 0]
+        return self.times_seconds[np.flatnonzero(self.flags & flag == 0)]

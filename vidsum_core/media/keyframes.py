@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 import av
 
@@ -61,7 +62,7 @@ def without_notes(packet: av.Packet[av.VideoStream]) -> av.Packet[av.VideoStream
     kept = [unit for unit in units if unit[0] & 0x1F not in (_H264_NOTES, *_H264_PARAMETERS)]
     if len(kept) == len(units):
         return packet
-    bare: av.Packet[av.VideoStream] = av.Packet(b"".join(len(unit).to_bytes(4) + unit for unit in kept))
+    bare: av.Packet[Any] = av.Packet(b"".join(len(unit).to_bytes(4) + unit for unit in kept))
     bare.time_base, bare.is_keyframe = packet.time_base, packet.is_keyframe
     bare.pts, bare.dts, bare.duration = packet.pts, packet.dts, packet.duration
     return bare

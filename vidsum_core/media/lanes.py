@@ -60,8 +60,11 @@ class _Queued(NamedTuple):
     lane: Lane | None
     thumbnails: Future[list[Thumbnail]] | None
 
-    def result(self) -> tuple[Group, list[Thumbnail]]:
-        return self.group, self.thumbnails.result() if self.thumbnails else []
+    def result(self) -> list[Thumbnail]:
+        return self.thumbnails.result() if self.thumbnails else []
+
+    def is_waiting_for(self, lane: Lane) -> bool:
+        return self.lane is lane and self.thumbnails is not None and not self.thumbnails.done()
 
     @property
     def samples(self) -> int:
@@ -74,7 +77,7 @@ class Lanes:
         self._lanes: list[Lane] = []
         self._queue: deque[_Queued] = deque()
 
-    def decoded(self, groups: Iterable[Group]) -> Iterator[tuple[Group, list[Thumbnail]]]:
+    def decoded(self, groups: Iterable[Group]) -> Iterator[list[Thumbnail]]:
         """In their order, and decoded ahead."""
         lane = None
         for group in groups:
@@ -97,8 +100,7 @@ class Lanes:
 
     def _least_busy(self) -> Lane:
         def samples_left(lane: Lane) -> int:
-            waiting = (each for each in self._queue if each.lane is lane and each.thumbnails)
-            return sum(each.samples for each in waiting if not each.thumbnails.done())  # type: ignore[union-attr]
+            return sum(each.samples for each in self._queue if each.is_waiting_for(lane))
 
         if len(self._lanes) < self._most and all(map(samples_left, self._lanes)):
             self._lanes.append(self._new_lane())

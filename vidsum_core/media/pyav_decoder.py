@@ -12,7 +12,7 @@ from vidsum_core.media.info import VideoInfo
 from vidsum_core.media.lanes import Lane, Lanes
 from vidsum_core.media.packets import Packets
 from vidsum_core.media.sampling import Group, SamplingPlan
-from vidsum_core.media.scout import Look, Scout
+from vidsum_core.media.scout import Scout
 from vidsum_core.media.source import SourceFile
 from vidsum_core.media.viewer import Thumbnail, Viewer
 
@@ -39,39 +39,42 @@ class PyAVDecoder:
             if self._plan.is_adaptive and self._plan.packets.can_skip and not self._info.is_light:
                 yield from self._coarsely_then_closely(new_lanes(), new_lanes())
             else:
-                for _, thumbnails in new_lanes().decoded(self._plan.groups()):
+                for thumbnails in new_lanes().decoded(self._plan.groups()):
                     yield from thumbnails
 
     def _coarsely_then_closely(self, key_lanes: Lanes, close_lanes: Lanes) -> Iterator[Thumbnail]:
+        keys: deque[Thumbnail | None] = deque()
+
+        def rests() -> Iterator[Group]:
+            for key, rest in self._scouted(key_lanes):
+                keys.append(key)
+                yield rest
+
+        for thumbnails in close_lanes.decoded(rests()):
+            yield from filter(None, [keys.popleft(), *thumbnails])
+
+    def _scouted(self, lanes: Lanes) -> Iterator[tuple[Thumbnail | None, Group]]:
+        """Each group's keyframe, and what is left to decode of the group."""
+        scout, gap = Scout(), None
+        for own, following in pairwise(chain(self._with_keys(lanes), [None])):
+            assert own is not None
+            (group, key), (after, next_key) = own, following or (None, None)
+            key, gap, wanted = key and replace(key, follows_gap=gap), None, group.wanted[1:]
+            if key and after and next_key and group.is_whole:
+                wanted, gap = scout.look(group, key, after, next_key)
+            if gap:
+                self._plan.note_one_shot(group)
+            yield key, group.with_samples(wanted) if key else group
+
+    def _with_keys(self, lanes: Lanes) -> Iterator[tuple[Group, Thumbnail | None]]:
         planned: deque[Group] = deque()
-        keys: deque[list[Thumbnail]] = deque()
 
         def keys_alone() -> Iterator[Group]:
             for group in self._plan.groups():
                 planned.append(group)
                 yield group.with_samples([0] * group.opens_with_sample)
 
-        def rests() -> Iterator[Group]:
-            scout, follows = Scout(), None
-            coarse = ((planned.popleft(), key) for _, key in key_lanes.decoded(keys_alone()))
-            for own, following in pairwise(chain(coarse, [None])):
-                assert own is not None
-                (group, key), look, ends_at_cut = own, Look.CLOSELY, False
-                if key and following and following[1] and group.is_whole:
-                    look, ends_at_cut = scout.look(group, key[0], following[0], following[1][0])
-                keys.append([replace(each, follows_gap=follows) for each in key])
-                follows = None if look is Look.CLOSELY else "cut" if ends_at_cut else "same shot"
-                if look is Look.CLOSELY:
-                    yield group.with_samples(group.wanted[1:]) if key else group
-                else:
-                    assert following is not None
-                    self._plan.note_one_shot(group)
-                    wanted = group.each_second(following[1][0].seconds) if look is Look.EACH_SECOND else []
-                    yield group.with_samples(wanted)
-
-        for _, thumbnails in close_lanes.decoded(rests()):
-            yield from keys.popleft()
-            yield from thumbnails
+        return ((planned.popleft(), next(iter(key), None)) for key in lanes.decoded(keys_alone()))
 
     def _new_lane(self, stack: ExitStack) -> Lane:
         # Opening the file again is PyAV's one way to a second codec with all of the stream's parameters.

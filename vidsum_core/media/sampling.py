@@ -45,14 +45,10 @@ class Group:
     def with_samples(self, wanted: list[int]) -> Self:
         return replace(self, wanted=wanted, needed=max(wanted, default=-1) + 1, needed_later=False)
 
-    def each_second(self, end_seconds: float) -> list[int]:
-        """The fewest samples after the first that leave no more than a second unseen."""
-        kept = [self.wanted[0]]
-        times = [*(self.packets[index].seconds for index in self.wanted), end_seconds]
-        for index, following_seconds in zip(self.wanted[1:], times[2:], strict=True):
-            if following_seconds - self.packets[kept[-1]].seconds > _LONGEST_UNSEEN_SECONDS:
-                kept.append(index)
-        return kept[1:]
+    def until_a_second_before(self, end_seconds: float) -> list[int]:
+        """The samples after the first, without the last ones. Those need the most decoding."""
+        times = (self.packets[index].seconds for index in self.wanted)
+        return self.wanted[1 : 1 + sum(end_seconds - seconds > _LONGEST_UNSEEN_SECONDS for seconds in times)]
 
 
 class SamplingPlan:

@@ -5,11 +5,10 @@ events in them. So they only ever ask for a closer look.
 """
 
 from collections import deque
-from enum import Enum, auto
 
 import numpy as np
 
-from vidsum_core.media.measures import SAME_PLACE, correlation, jump_between
+from vidsum_core.media.measures import SAME_PLACE, Gap, correlation, jump_between
 from vidsum_core.media.sampling import Group
 from vidsum_core.media.viewer import Thumbnail
 
@@ -23,12 +22,6 @@ _SPIKE, _SPIKE_OF_KEY, _HUSH = 2.5, 0.3, 0.1
 _LAST_PACKETS = 6
 
 
-class Look(Enum):
-    CLOSELY = auto()  # two samples a second
-    EACH_SECOND = auto()  # so that nothing passes a fixed camera unseen
-    KEY_ALONE = auto()
-
-
 class Scout:
     """Ask it about each group in turn."""
 
@@ -36,8 +29,10 @@ class Scout:
         self._lengths: deque[tuple[float, int]] = deque()  # of recent groups, after their times
         self._moved_at = self._cut_at_key = float("-inf")
 
-    def look(self, group: Group, key: Thumbnail, after: Group, next_key: Thumbnail) -> tuple[Look, bool]:
-        """And whether the encoder put the next keyframe at a cut."""
+    def look(
+        self, group: Group, key: Thumbnail, after: Group, next_key: Thumbnail
+    ) -> tuple[list[int], Gap | None]:
+        """Which of the samples after the keyframe to decode, and what lies in the gap if any is left out."""
         assert key.sample and next_key.sample
         is_unlike = jump_between(key.levels, next_key.levels) > _UNLIKE_JUMP
         ends_at_cut = self._ends_early(group, after) and is_unlike
@@ -49,12 +44,12 @@ class Scout:
         # An encoder that marks cuts hides none, though one may fall on its interval.
         may_hide_cut = (has_moved if marks_cuts else is_unlike) and not ends_at_cut
         is_by_card = key.sample.measures.may_be_card or next_key.sample.measures.may_be_card
-        if may_hide_cut or is_by_card or _has_break(group):
-            return Look.CLOSELY, False
-        if was_settled:
-            return Look.EACH_SECOND, ends_at_cut
         is_brief = next_key.seconds - key.seconds < _BRIEF_GROUP_SECONDS
-        return (Look.KEY_ALONE, ends_at_cut) if marks_cuts or is_brief else (Look.CLOSELY, False)
+        if may_hide_cut or is_by_card or _has_break(group) or not (was_settled or marks_cuts or is_brief):
+            return group.wanted[1:], None
+        # Something small may pass a fixed camera between two keyframes.
+        wanted = group.until_a_second_before(next_key.seconds) if was_settled else []
+        return wanted, "cut" if ends_at_cut else "same shot"
 
     def _ends_early(self, group: Group, after: Group) -> bool:
         """An encoder breaks its interval for a cut."""

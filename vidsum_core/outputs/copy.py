@@ -105,10 +105,11 @@ def copy_picture(edit: Edit, target: Path) -> bool:
             ):
                 packet = without_notes(timed.packet)
                 packet.stream = stream
+                seconds = max(packet.dts or 0, 0) * packets.tick_seconds
                 output.mux(packet)
-                beat(encoded=timed.seconds / edit.duration_seconds)
+                beat(encoded=seconds / edit.duration_seconds)
                 if sound:
-                    sound.write_until(timed.seconds)
+                    sound.write_until(seconds)
             return sound is not None and sound.finish()
 
 

@@ -10,6 +10,7 @@ import psutil
 from benchmarks import commands, stages
 from benchmarks.measure import Vidsum
 from benchmarks.reel import reel
+from benchmarks.renders import again
 from benchmarks.sets import Sets
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.base.machine import usable_cores
@@ -17,25 +18,9 @@ from vidsum_core.base.machine import usable_cores
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(
-            commands.archive,
-            commands.hour,
-            stages.analysis,
-            stages.sound,
-            stages.extraction,
-            commands.short,
-            commands.clips,
-        ),
-        *(
-            commands.budget,
-            stages.shots,
-            stages.fidelity,
-            commands.memory,
-            commands.many,
-            reel,
-            commands.workers,
-            stages.gpu,
-        ),
+        *(commands.archive, commands.playing, commands.hour, commands.fixed, commands.release, again),
+        *(stages.analysis, stages.sound, stages.extraction, commands.short, commands.clips, commands.budget),
+        *(stages.shots, stages.fidelity, commands.memory, commands.many, reel, commands.workers, stages.gpu),
     )
 }
 
@@ -47,9 +32,14 @@ def main() -> None:
         "--work", type=Path, default=Path("build/benchmarks"), help="where the footage is kept"
     )
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument(
+        "--first-release", type=Path, help="the `vidsum` command of version 8182c8b, to compare with"
+    )
     arguments = parser.parse_args()
     sets = Sets(
-        sorted(Path(video.source) for video in find_videos([arguments.videos])), arguments.work.absolute()
+        sorted(Path(video.source) for video in find_videos([arguments.videos])),
+        arguments.work.absolute(),
+        arguments.first_release,
     )
     os.environ["VIDSUM_HOME"] = str(sets.work / "home")
     # What happens once an installation: downloading, exporting, compiling, and creating Prefect's database.

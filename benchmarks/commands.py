@@ -1,13 +1,16 @@
 """Benchmarks of whole commands, start-up included."""
 
-import json
 import sys
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.measure import Vidsum, run, shares
 from benchmarks.sets import Sets
+from vidsum_core import Summary
+from vidsum_core.base.machine import usable_cores
 
 
 @dataclass(frozen=True)
@@ -20,17 +23,23 @@ class Figure:
 
 def archive(sets: Sets) -> Iterator[Figure]:
     videos = sets.half_hour()
-    textbook, stages = _textbook(sets, videos)
-    for name, target, words in (("defaults", "4", []), ("GoogLeNet", "3", _googlenet(sets))):
-        vidsum = Vidsum(sets.work / "scratch")
-        ours = vidsum.summarize(*videos, *words).wall_seconds
-        detail = f"{ours:.0f} s ({shares(vidsum.stage_seconds())}); textbook {textbook:.0f} s ({stages})"
-        yield Figure(
-            f"30 minutes of 720p in 15 files, {name}", f"≥ {target}×", f"{textbook / ours:.2f}×", detail
-        )
-        if not words:
-            again = vidsum.summarize(*videos).wall_seconds
-            yield Figure("a rerun with nothing new", "< 2%", f"{again / ours:.1%}", f"{again:.2f} s")
+    ours, vidsum, textbook, detail = _against_textbook(sets, videos)
+    yield Figure("30 minutes of 720p in 15 files", "≥ 10×", f"{textbook / ours:.1f}×", detail)
+    again = vidsum.summarize(*videos).wall_seconds
+    yield Figure("a rerun with nothing new", "< 2%", f"{again / ours:.1%}", f"{again:.2f} s")
+    detector = _scene_detector(sets, videos)
+    yield Figure("against PySceneDetect's cuts alone", "≥ 2×", f"{detector / ours:.1f}×", f"{detector:.0f} s")
+    for name, target, words in (("`--sampling 2`", "≥ 4×", []), ("and GoogLeNet", "≥ 3×", _googlenet(sets))):
+        seconds = Vidsum(sets.work / "scratch").summarize(*videos, "--sampling", 2, *words).wall_seconds
+        yield Figure(f"with {name}", target, f"{textbook / seconds:.1f}×", f"{seconds:.0f} s")
+
+
+def playing(sets: Sets) -> Iterator[Figure]:
+    videos = sets.half_hour()
+    ours = Vidsum(sets.work / "scratch").summarize(*videos, "--no-video").cpu_seconds
+    usual = sum(run("ffmpeg", "-v", "error", "-i", video, "-f", "null", "-").cpu_seconds for video in videos)
+    detail = f"{ours:.0f} and {usual:.0f} CPU seconds"
+    yield Figure("CPU for `--no-video` against `ffmpeg -f null`", "≤ 0.5×", f"{ours / usual:.2f}×", detail)
 
 
 def budget(sets: Sets) -> Iterator[Figure]:
@@ -44,25 +53,62 @@ def budget(sets: Sets) -> Iterator[Figure]:
 
 
 def hour(sets: Sets) -> Iterator[Figure]:
-    def timed(*words: str) -> tuple[float, str]:
-        vidsum = Vidsum(sets.work / "scratch")
-        return vidsum.summarize(sets.hour(), *words).wall_seconds, shares(vidsum.stage_seconds())
-
-    # A machine's speed drifts while the textbook runs, so vidsum runs on both sides of it.
-    before, _ = timed()
-    textbook, textbook_stages = _textbook(sets, [sets.hour()])
-    after, stages = timed()
-    detail = f"{before:.0f} s and {after:.0f} s ({stages}); textbook {textbook:.0f} s ({textbook_stages})"
-    yield Figure("one video of an hour", "≥ 6×", f"{2 * textbook / (before + after):.2f}×", detail)
-    scan, stages = timed("--sampling", "keyframes", "--no-video")
-    yield Figure(
-        "the same, keyframes, no video", "≥ 25×", f"{textbook / scan:.1f}×", f"{scan:.1f} s ({stages})"
+    ours, _, textbook, detail = _against_textbook(sets, [sets.hour()])
+    yield Figure("one video of an hour", "≥ 15×", f"{textbook / ours:.1f}×", detail)
+    scan = (
+        Vidsum(sets.work / "scratch")
+        .summarize(sets.hour(), "--sampling", "keyframes", "--no-video")
+        .wall_seconds
     )
+    yield Figure("the same, keyframes, no video", "≥ 25×", f"{textbook / scan:.0f}×", f"{scan:.1f} s")
+
+
+def fixed(sets: Sets) -> Iterator[Figure]:
+    video, events = sets.fixed_camera()
+
+    def shown(vidsum: Vidsum) -> str:
+        parts = Summary.read(vidsum.out / video.name / "summary.json").segments
+        count = sum(
+            any(part.start_seconds <= start and end <= part.end_seconds for part in parts)
+            for start, end in events
+        )
+        return f"{count} of {len(events)} events shown whole"
+
+    ours, vidsum, textbook, detail = _against_textbook(sets, [video])
+    yield Figure(
+        "an hour from a fixed camera", "≥ 25×", f"{textbook / ours:.1f}×", f"{shown(vidsum)}; {detail}"
+    )
+    vidsum = Vidsum(sets.work / "scratch")
+    scan = vidsum.summarize(video, "--sampling", "keyframes").wall_seconds
+    yield Figure("the same, keyframes", "", f"{textbook / scan:.0f}×", f"{shown(vidsum)}; {scan:.1f} s")
+
+
+def release(sets: Sets) -> Iterator[Figure]:
+    kinds = {f"{name} HEVC from a phone": videos for name, videos in sets.phone().items()}
+    for name, videos in (kinds | {"a folder of two short clips": sets.two_clips()}).items():
+        if sets.first_release is None:
+            yield Figure(
+                f"{name}, against the first release", "≥ 2×", "not measured", "needs --first-release"
+            )
+            continue
+        ours, old = (
+            min(
+                Vidsum(sets.work / "scratch", command).summarize(videos[0].parent).wall_seconds
+                for _ in range(2)
+            )
+            for command in (None, sets.first_release)
+        )
+        yield Figure(
+            f"{name}, against the first release",
+            "≥ 2×",
+            f"{old / ours:.1f}×",
+            f"{ours:.1f} s and {old:.1f} s",
+        )
 
 
 def short(sets: Sets) -> Iterator[Figure]:
     video = sets.half_minute()
-    textbook = min(_textbook(sets, [video])[0] for _ in range(2))
+    textbook = min(_textbook(sets, [video]) for _ in range(2))
     ours = min(Vidsum(sets.work / "scratch").summarize(video).wall_seconds for _ in range(2))
     yield Figure(
         "one 30-second file", "≥ 1×", f"{textbook / ours:.2f}×", f"{ours:.1f} s; textbook {textbook:.1f} s"
@@ -114,10 +160,30 @@ def memory(sets: Sets) -> Iterator[Figure]:
     yield Figure("the worker's peak memory, ten hours against one", "≤ 1.3×", f"{ten / one:.2f}×", detail)
 
 
-def _textbook(sets: Sets, videos: list[Path]) -> tuple[float, str]:
-    out = sets.work / "textbook"
-    cost = run(sys.executable, "-m", "benchmarks.textbook", out, *videos)
-    return cost.wall_seconds, shares(json.loads((out / "milliseconds.json").read_text()))
+def _against_textbook(sets: Sets, videos: list[Path]) -> tuple[float, Vidsum, float, str]:
+    """A machine's speed drifts while the textbook runs, so vidsum runs on both sides of it, and the mean counts."""
+    before = Vidsum(sets.work / "scratch").summarize(*videos).wall_seconds
+    textbook = _textbook(sets, videos)
+    vidsum = Vidsum(sets.work / "scratch")
+    after = vidsum.summarize(*videos).wall_seconds
+    detail = f"{before:.1f} s and {after:.1f} s ({shares(vidsum.stage_seconds())}); textbook {textbook:.0f} s"
+    return (before + after) / 2, vidsum, textbook, detail
+
+
+def _scene_detector(sets: Sets, videos: list[Path]) -> float:
+    """A file on each core, in an environment of its own, since it brings another OpenCV."""
+    program = sets.work / "scenedetect/bin/scenedetect"
+    if not program.exists():
+        run(sys.executable, "-m", "venv", program.parents[1])
+        run(program.with_name("pip"), "install", "--quiet", "scenedetect[opencv-headless]")
+    started = time.perf_counter()
+    with ThreadPoolExecutor(usable_cores()) as cores:
+        list(cores.map(lambda video: run(program, "--quiet", "-i", video, "detect-adaptive"), videos))
+    return time.perf_counter() - started
+
+
+def _textbook(sets: Sets, videos: list[Path]) -> float:
+    return run(sys.executable, "-m", "benchmarks.textbook", sets.work / "textbook", *videos).wall_seconds
 
 
 def _googlenet(sets: Sets) -> list[object]:

@@ -50,24 +50,22 @@ def _largest_peak(process: psutil.Process) -> int:
 class Vidsum:
     """The command, with a store and an output folder that start empty."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, other: Path | None = None) -> None:
+        """`other` is the command of another release, which gets a home of its own."""
         shutil.rmtree(scratch, ignore_errors=True)
         self.out, self.store = scratch / "out", scratch / "store"
+        home = f"VIDSUM_HOME={scratch.with_name('other-home')}"
+        self._command: list[object] = ["env", home, other] if other else [sys.executable, "-m", "vidsum.cli"]
 
     def summarize(self, *words: object, one_core: bool = False, watch_memory: bool = False) -> Cost:
         pinned = ["taskset", "-c", min(os.sched_getaffinity(0))] if one_core else []
-        command = [
-            *pinned,
-            sys.executable,
-            "-m",
-            "vidsum.cli",
-            "summarize",
-            "--out",
-            self.out,
-            "--store",
-            self.store,
-        ]
-        return run(*command, *words, watch_memory=watch_memory)
+        return run(*pinned, *self._words("summarize"), *words, watch_memory=watch_memory)
+
+    def reel(self, *words: object) -> Cost:
+        return run(*self._words("reel"), *words)
+
+    def _words(self, name: str) -> list[object]:
+        return [*self._command, name, "--out", self.out, "--store", self.store]
 
     def stage_seconds(self) -> dict[str, float]:
         table = pq.read_table(self.out / "manifest.parquet")

@@ -31,6 +31,7 @@ _EVENTS = {17: (8.4, 9.4), 52: (12.2, 13.7), 88: (7.1, 9.1), 131: (10.6, 13.6), 
 class Sets:
     sources: list[Path]
     work: Path
+    first_release: Path | None = None  # its command
 
     def site(self, count: int) -> list[Path]:
         """Two minutes each, with B-frames and a keyframe every 2, 5 or 8 seconds."""
@@ -49,7 +50,7 @@ class Sets:
     def phone(self) -> dict[str, list[Path]]:
         return {
             name: [
-                film(self.work / f"phone/{name}-{i}.mp4", self.sources, seconds, encoding, 500 + i)
+                film(self.work / f"phone-{name}/{i}.mp4", self.sources, seconds, encoding, 500 + i)
                 for i in range(2)
             ]
             for name, (seconds, encoding) in _PHONES.items()
@@ -72,9 +73,7 @@ class Sets:
         for index, (start, end) in _EVENTS.items():
             pieces[index] = piece(index, (start, end))
             events.append((20 * index + start, 20 * index + end))
-        if not (target := self.work / "fixed-camera.mp4").exists():
-            _join(pieces, target, 20)
-        return target, events
+        return self._joined("fixed-camera.mp4", pieces, 20), events
 
     def half_hour(self) -> list[Path]:
         return self.site(12) + self.camera()
@@ -90,9 +89,15 @@ class Sets:
         return film(self.work / "half-minute.mp4", self.sources, 30, site_h264(720, _720P_BIT_RATE), 300)
 
     def hour(self) -> Path:
-        target = self.work / "hour.mp4"
-        if not target.exists():
-            _join((self.site(12) * 3)[:30], target, 120)
+        return self._joined("hour.mp4", (self.site(12) * 3)[:30])
+
+    def ten_minutes(self) -> Path:
+        """Without speech."""
+        return self._joined("ten-minutes.mp4", [self.site(12)[seed] for seed in (0, 2, 3, 4, 7)])
+
+    def _joined(self, name: str, pieces: list[Path], seconds_each: int = 120) -> Path:
+        if not (target := self.work / name).exists():
+            _join(pieces, target, seconds_each)
         return target
 
     def ten_second_clips(self) -> Path:

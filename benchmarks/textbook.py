@@ -4,10 +4,7 @@ Written plainly and fairly: the network is loaded once, and the libraries use al
 Its weights are untrained, which changes no timing.
 """
 
-import json
 import sys
-import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -90,17 +87,8 @@ def _network() -> Callable[[NDArray[Any]], NDArray[Any]]:
     return vector
 
 
-def _summarize(
-    video: Path, target: Path, vector: Callable[[NDArray[Any]], NDArray[Any]], times: Counter[str]
-) -> None:
+def _summarize(video: Path, target: Path, vector: Callable[[NDArray[Any]], NDArray[Any]]) -> None:
     import cv2
-
-    started = time.perf_counter()
-
-    def lap(stage: str) -> None:
-        nonlocal started
-        times[stage] += round(1000 * (time.perf_counter() - started))
-        started = time.perf_counter()
 
     capture, vectors, count = cv2.VideoCapture(str(video)), [], 0
     while (read := capture.read())[0]:
@@ -108,7 +96,6 @@ def _summarize(
             vectors.append(vector(cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB)))
         count += 1
     features = np.array(vectors)
-    lap("analyse")
 
     starts = [0, *textbook_kts(features)]
     scores = np.linalg.norm(features - features.mean(axis=0), axis=1)  # stands in for a trained model
@@ -117,7 +104,6 @@ def _summarize(
     keep = np.zeros(count, bool)
     for shot in _knapsack(values, np.diff(edges).tolist(), int(count * _BUDGET)):
         keep[edges[shot] : edges[shot + 1]] = True
-    lap("select")
 
     capture = cv2.VideoCapture(str(video))
     size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
@@ -129,15 +115,13 @@ def _summarize(
         if wanted:
             writer.write(frame)
     writer.release()
-    lap("render")
 
 
 def main(out: Path, videos: list[Path]) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    vector, times = _network(), Counter[str]()
+    vector = _network()
     for video in videos:
-        _summarize(video, out / f"{video.stem}.mp4", vector, times)
-    (out / "milliseconds.json").write_text(json.dumps(times))
+        _summarize(video, out / f"{video.stem}.mp4", vector)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 
 from vidsum.cli.console import remarks
-from vidsum_core.base.text import duration
+from vidsum_core.base.text import counted, duration
 from vidsum_core.runner.run import Run
 
 _LOG_SECONDS = 15
@@ -16,7 +16,12 @@ _LOG_SECONDS = 15
 @contextmanager
 def showing_progress(run: Run) -> Iterator[None]:
     total = len(run.plan.jobs)
-    with showing_share(lambda: f"{total - run.tally.not_tried:,} of {total:,}") as show:
+
+    def describe() -> str:
+        finished = total - run.tally.not_tried
+        return f"of {counted(total, 'video')}" + f", {finished:,} finished" * (finished > 0)
+
+    with showing_share(describe) as show:
         run.on_progress.append(show)
         yield
 
@@ -40,7 +45,7 @@ def showing_share(describe: Callable[[], str]) -> Iterator[Callable[[float], Non
         bar.update(task, completed=share, total=1, description=text)
         if not remarks.is_terminal and now - logged > _LOG_SECONDS and share < 1:
             logged = now
-            remarks.print(f"{share:.0%}: {text}")
+            remarks.print(f"{share:.0%} {text}")
 
     if remarks.is_terminal:
         with bar:

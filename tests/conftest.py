@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support.commands import Commands
+from tests.support.commands import Commands, under_prefect
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -29,6 +29,18 @@ def home(tmp_path, monkeypatch):
     """An empty VIDSUM_HOME for this test alone."""
     monkeypatch.setenv("VIDSUM_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def as_if_hd(monkeypatch):
+    """Small test clips are sampled and copied as large ones are."""
+    monkeypatch.setattr("vidsum_core.media.info.LIGHT_PIXELS_A_SECOND", 0)
+
+
+@pytest.fixture(params=["children", "dask"])
+def either_workers(request, tmp_path):
+    """The environment for each kind of worker that the command has."""
+    return under_prefect(tmp_path) if request.param == "dask" else {}
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from huggingface_hub.constants import HF_HOME
 
 from tests.datasets.made import field_file
 from tests.flows.runs import videos_in
-from tests.support.commands import Commands
+from tests.support.commands import Commands, under_prefect
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
@@ -45,7 +45,7 @@ def test_a_folder_a_training_and_a_registry_lookup(installed, tmp_path, home):
     def vidsum(*words):
         # With an empty cache, so that this environment's torch and ONNX export the backbone.
         cache = {"XDG_CACHE_HOME": tmp_path / "cache", "HF_HOME": HF_HOME}
-        return run(installed / "vidsum", *words, cwd=tmp_path, env=cache)
+        return run(installed / "vidsum", *words, cwd=tmp_path, env=cache | under_prefect(tmp_path))
 
     videos_in(tmp_path / "videos", 2)
     assert "2 done, 0 reused, 0 failed" in vidsum("summarize", "videos", "--out", "out")

@@ -68,6 +68,11 @@ class Setup:
         stored = read_marks(self.out, content) if self.out else NO_MARKS
         return stored.overridden_by(self.new_marks.get(content, NO_MARKS))
 
+    def is_analysed(self, content: str | None) -> bool:
+        return bool(
+            content and Entry(self.store, self.model.space, content, self.options.sound_tracks).is_analysed()
+        )
+
     def has_marks_of(self, record: Record) -> bool:
         try:
             return record.content is None or record.marks_key == self.marks_of(record.content).key
@@ -160,6 +165,7 @@ class Job:
 class Outcome:
     row: Row
     reused: bool = False  # another run has finished it since this one was planned
+    was_analysed: bool = False  # by an earlier run
     is_outdated: bool = False  # its parts are those that an earlier method chose
     lost_sound: bool = False  # the source has sound, and its summary has none
     is_over_budget: bool = False  # its kept ranges are

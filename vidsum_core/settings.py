@@ -71,7 +71,7 @@ class FeatureOptions(Options):
     )
     decoder: Literal["pyav", "decord"] = Field("pyav", description="The library that decodes for analysis.")
     device: Literal["auto", "cpu", "cuda"] = Field(
-        "auto", description="Where networks run; auto prefers CUDA."
+        "auto", description="Where networks run; auto prefers CUDA. With cpu, no hardware encodes either."
     )
     store: Path | None = Field(None, description="The feature store's folder. By default VIDSUM_HOME/store.")
     sound_tracks: str = Field(

@@ -13,14 +13,14 @@ from vidsum_core.scoring.salience import Salience
 from vidsum_core.settings import SummaryOptions
 
 
-def test_the_summary_shows_the_people_and_not_the_empty_room(real_data, tmp_path):
+def test_the_summary_shows_the_people_and_not_the_empty_room(real_data, tmp_path, as_if_hd):
     for version, path in people_versions(real_data / "videos" / PEOPLE_CLIP, tmp_path).items():
         people, empty_share = people_and_empty_share(summarize(path), version)
         assert people >= 5, version
         assert empty_share <= 0.1, version
 
 
-@pytest.mark.parametrize("seed", [20, 21])
+@pytest.mark.parametrize("seed", [21, 23])
 def test_spliced_edits_are_cut_cleanly(real_data, tmp_path, seed):
     edit = splice(tmp_path / "edit.mp4", sorted((real_data / "videos").iterdir()), 21, seed)
     for budget in ("5%", "15%", "50%"):
@@ -51,3 +51,12 @@ def test_the_defaults_choose_what_people_would(real_data):
     )
     assert tau >= 0.175 and gain >= 0.3 and quarters >= 3
     assert np.mean([video.tau(scorer, sparse(video.features, 0.25)) for video in videos]) >= 0.15
+
+
+@pytest.mark.slow
+def test_so_do_they_when_they_sample_and_copy_as_for_hd(real_data, home, as_if_hd):
+    videos, scorer = rated_videos(real_data / "tvsum", SummaryOptions()), Salience()
+    tau, gain, quarters = np.mean(
+        [(video.tau(scorer), *video.gain_and_quarters(scorer)) for video in videos], axis=0
+    )
+    assert tau >= 0.175 and gain >= 0.3 and quarters >= 3

@@ -9,24 +9,27 @@ import subprocess
 import time
 from contextlib import closing
 
-import psutil
 import pytest
 
 from tests.flows.runs import assert_equal_to_a_clean_run, finished, rows_of, videos_in
 from tests.support.clips import Clip, read_back, write_clip
-from tests.support.commands import wait_until, with_faults
+from tests.support.commands import FAULTS, wait_until, with_faults, with_start_up
 
 pytestmark = pytest.mark.slow
+SMALL_MACHINE = """
+import psutil
+memory = psutil.virtual_memory()._replace(total=2 << 30)
+psutil.virtual_memory = lambda: memory
+"""
 
 
-def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, commands):
+def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, commands, either_workers):
     source, out = tmp_path / "videos", tmp_path / "out"
     good = videos_in(source, 4)
     for seed, name in enumerate(["segfault.mp4", "hang.mp4", "glutton.mp4"]):
         write_clip(source / name, Clip(seconds=7, first_number=seed))
     (source / "notes.mp4").write_text("not a video")
-    limit = (1 << 30) / (psutil.virtual_memory().total / 2)
-    env = with_faults(tmp_path / "faults") | {"DASK_DISTRIBUTED__WORKER__MEMORY__TERMINATE": limit}
+    env = with_start_up(tmp_path / "faults", FAULTS + SMALL_MACHINE) | either_workers
     result = commands.summarize(source, "--out", out, "--stall-seconds", 6, "--workers", 2, env=env)
 
     assert result.returncode == 1, result.stderr
@@ -37,11 +40,12 @@ def test_a_crash_a_hang_and_a_glutton_each_cost_their_own_file(tmp_path, home, c
         assert cause in errors[f"{name}.mp4"]
     assert_equal_to_a_clean_run(out, good, tmp_path / "clean")
     wait_until(lambda: not commands.alive(), 10)
-    with closing(sqlite3.connect(home / "prefect/prefect.db")) as database:
-        states = dict(database.execute("select name, state_type from task_run").fetchall())
-    stages = ("extract-features", "select-summary", "render-summary", "write-report")
-    assert {states[f"{stage} {video.name}"] for stage in stages for video in good} == {"COMPLETED"}
-    assert states["extract-features notes.mp4"] == "FAILED"
+    if either_workers:
+        with closing(sqlite3.connect(home / "prefect/prefect.db")) as database:
+            states = dict(database.execute("select name, state_type from task_run").fetchall())
+        stages = ("extract-features", "select-summary", "render-summary", "write-report")
+        assert {states[f"{stage} {video.name}"] for stage in stages for video in good} == {"COMPLETED"}
+        assert states["extract-features notes.mp4"] == "FAILED"
 
     again = commands.summarize(source, "--out", out, "--stall-seconds", 6, env=env)
     assert again.returncode == 1 and "3 known failures skipped" in again.stdout
@@ -69,7 +73,7 @@ def test_twenty_kills_at_random_moments_lose_nothing(tmp_path, commands):
     for kill in range(40):  # a run may finish before its kill, and then does not count
         process = commands.start("vidsum", "summarize", source, "--out", out, "--store", store)
         if kill % 4 == 0:
-            time.sleep(dice.uniform(0, 8))  # while it starts
+            time.sleep(dice.uniform(0, 2))  # while it starts
         else:
             earlier = set(store.glob("running/*/*.note"))
             wait_until(lambda: set(store.glob("running/*/*.note")) - earlier or process.poll() is not None)  # noqa: B023
@@ -102,12 +106,19 @@ def test_twenty_kills_at_random_moments_lose_nothing(tmp_path, commands):
     assert_equal_to_a_clean_run(out, videos, tmp_path / "clean")
 
 
-def test_ctrl_c_stops_with_a_true_manifest_and_no_process_left(tmp_path, commands):
+def test_ctrl_c_stops_with_a_true_manifest_and_no_process_left(tmp_path, commands, either_workers):
     source, out = tmp_path / "videos", tmp_path / "out"
     videos_in(source, 3)
     write_clip(source / "hang.mp4", Clip(seconds=20))
     process = commands.start(
-        "vidsum", "summarize", source, "--out", out, "--workers", 2, env=with_faults(tmp_path / "f")
+        "vidsum",
+        "summarize",
+        source,
+        "--out",
+        out,
+        "--workers",
+        2,
+        env=with_faults(tmp_path / "f") | either_workers,
     )
     wait_until(lambda: len(finished(out)) >= 2)
     os.killpg(process.pid, signal.SIGINT)

@@ -10,7 +10,7 @@ import pytest
 
 from tests.flows.runs import assert_equal_to_a_clean_run, finished, videos_in
 from tests.support.clips import Clip, write_clip
-from tests.support.commands import dead_proxy, wait_until, with_faults, with_start_up
+from tests.support.commands import dead_proxy, under_prefect, wait_until, with_faults, with_start_up
 from vidsum_core import summarize
 
 pytestmark = pytest.mark.slow
@@ -36,7 +36,9 @@ def videos(tmp_path):
 
 
 def test_the_command_works_behind_a_proxy_that_is_down(tmp_path, home, commands, videos):
-    result = commands.summarize(tmp_path / "videos", "--out", tmp_path / "out", env=dead_proxy())
+    result = commands.summarize(
+        tmp_path / "videos", "--out", tmp_path / "out", env=dead_proxy() | under_prefect(tmp_path)
+    )
     assert result.stdout.startswith("2 done, 0 reused, 0 failed"), result.stderr
     with closing(sqlite3.connect(home / "prefect/prefect.db")) as database:
         names = {name for (name,) in database.execute("select name from task_run")}
@@ -54,7 +56,7 @@ def test_spawned_workers_do_the_work_outlive_a_crash_and_stop_on_ctrl_c(tmp_path
     write_clip(source / "segfault.mp4", Clip(seconds=7))
     (tmp_path / "macos.py").write_text(AS_ON_MACOS)
     words = sys.executable, tmp_path / "macos.py", "summarize", source, "--out", out, "--workers", 2
-    faults = with_faults(tmp_path / "faults")
+    faults = with_faults(tmp_path / "faults") | under_prefect(tmp_path)
     result = commands.run(*words, env=faults)
     assert "2 done, 0 reused, 1 failed" in result.stdout and "crashed" in result.stdout, result.stderr
     (source / "segfault.mp4").unlink()
@@ -72,10 +74,12 @@ def test_spawned_workers_do_the_work_outlive_a_crash_and_stop_on_ctrl_c(tmp_path
     assert_equal_to_a_clean_run(out, videos, tmp_path / "clean")
 
 
-def test_a_library_that_fails_in_a_local_worker_is_named(tmp_path, home, commands, videos):
+def test_a_library_that_fails_in_a_local_worker_is_named(tmp_path, home, commands, videos, either_workers):
     (broken := tmp_path / "broken").mkdir()
     (broken / "openvino.py").write_text("raise RuntimeError('libtbb.so.12 is missing')")
-    result = commands.summarize(tmp_path / "videos", "--out", tmp_path / "out", env={"PYTHONPATH": broken})
+    result = commands.summarize(
+        tmp_path / "videos", "--out", tmp_path / "out", env={"PYTHONPATH": broken} | either_workers
+    )
     assert result.returncode == 2 and result.stderr.splitlines()[-1].endswith("libtbb.so.12 is missing")
 
 

@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -9,7 +10,7 @@ from vidsum_core.editing.summary import Span
 from vidsum_core.media.info import COPY_END, COPY_START
 from vidsum_core.media.samples import SampledVideo
 from vidsum_core.media.source import SourceFile
-from vidsum_core.outputs.copy import copy_edit
+from vidsum_core.outputs.copy import copy_edit, copy_picture
 from vidsum_core.outputs.encode import encode_edit
 
 DECORD_REFUSES = {
@@ -72,6 +73,44 @@ def test_keyframe_scan_is_neither_dense_nor_blind(case):
     assert_true_times(case, samples)
     assert len(samples) <= case.video.duration_seconds / 2 + 2
     assert np.diff([0, *(sample.time_seconds for sample in samples), case.video.duration_seconds]).max() < 12
+
+
+def test_adaptive_sampling_takes_some_of_the_same_samples_on_any_threads(case, as_if_hd):
+    one, many = (SampledVideo(case.source, "adaptive", 96, threads=threads) for threads in (1, 5))
+    samples = list(one)
+    assert_true_times(case, samples)
+    assert [(s.time_seconds, s.jump) for s in samples] == [(s.time_seconds, s.jump) for s in many]
+    assert {s.time_seconds for s in samples} <= {s.time_seconds for s in case.samples}
+    assert (one.problem, one.duration_seconds) == (None, case.video.duration_seconds)
+    assert samples[0].time_seconds == case.samples[0].time_seconds
+
+
+def test_a_picture_is_copied_only_where_it_is_what_the_summary_promises(case, tmp_path):
+    starts, ends = case.video.frames.times_with(COPY_START), case.video.frames.times_with(COPY_END)
+    ends = np.append(ends, case.video.duration_seconds)
+    parts = [span(start, ends[ends > start + 0.4][0]) for start in starts[[0, len(starts) * 2 // 3]]]
+    edit = edit_of(case, parts[: 1 + (parts[1].start_seconds >= parts[0].end_seconds)])
+    is_plain = (case.clip.codec, case.clip.pixel_format) == ("libx264", "yuv420p") and case.clip.suffix in (
+        "mp4",
+        "mkv",
+    )
+    if not is_plain or case.clip.rotation or case.clip.pixel_aspect or case.name == "full range":
+        assert not edit.can_copy_picture()
+    elif not case.clip.times and case.name != awkward.TRIMMED:
+        assert edit.can_copy_picture()
+    if edit.can_copy_picture():
+        copy_picture(edit, tmp_path / "summary.mp4")
+        frames, sound = read_back(tmp_path / "summary.mp4")
+        assert_named_frames(case, edit.parts, frames)
+        assert_sound_in_step(case, edit.parts, sound)
+        with av.open(tmp_path / "summary.mp4") as copied:
+            picture = copied.streams.video[0]
+            assert float(picture.duration * picture.time_base) == pytest.approx(
+                edit.duration_seconds, abs=0.003
+            )
+            assert case.clip.times or float(picture.guessed_rate) == pytest.approx(
+                float(case.clip.rate), rel=0.01
+            )
 
 
 def test_decord_is_right_or_refuses_by_name(case):

@@ -96,6 +96,12 @@ def with_start_up(folder, code):
     return {"PYTHONPATH": folder}
 
 
+def under_prefect(folder):
+    """An environment in which a folder is a flow with Dask's workers. The profile is not active, so a server starts."""
+    (folder / "profiles.toml").write_text('[profiles.team]\nPREFECT_API_URL = "http://127.0.0.1:9/api"\n')
+    return {"PREFECT_PROFILES_PATH": folder / "profiles.toml"}
+
+
 def dead_proxy():
     """An environment in which all traffic is meant for a closed port."""
     names = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy")

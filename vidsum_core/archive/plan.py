@@ -18,7 +18,6 @@ from vidsum_core.media.source import FoundVideo
 from vidsum_core.outputs.record import ERROR_NAME, Record, Row, is_made_again, read_record
 from vidsum_core.scoring.choice import Registry
 from vidsum_core.settings import ArchiveOptions, FeatureOptions, OutOptions, ReelOptions, SourceOptions
-from vidsum_core.store.store import Entry
 
 
 @dataclass
@@ -52,13 +51,7 @@ class Plan:
 
     def needs_analysis(self, video: FoundVideo) -> bool:
         """True also for a renamed file, which is known only once it is read."""
-        content = self.setup.store.known_content(video.file, video.stamp)
-        return (
-            content is None
-            or not Entry(
-                self.setup.store, self.setup.model.space, content, self.setup.options.sound_tracks
-            ).is_analysed()
-        )
+        return not self.setup.is_analysed(self.setup.store.known_content(video.file, video.stamp))
 
 
 def plan_archive(options: ArchiveOptions, registry: Registry | None = None) -> Plan:

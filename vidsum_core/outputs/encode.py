@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from fractions import Fraction
 from itertools import chain, pairwise
 from pathlib import Path
@@ -24,21 +24,13 @@ from vidsum_core.media.pictures import PictureReader
 from vidsum_core.media.upright import PixelAspect, Upright
 from vidsum_core.outputs.canvas import TimedFrame, at_steady_rate, frame_count, on_blurred_fill, size_on
 from vidsum_core.outputs.captions import subtitle_packets
-from vidsum_core.outputs.soundtrack import SOUND_BIT_RATE, soundtrack
+from vidsum_core.outputs.encoders import Encoder, encoders_for
+from vidsum_core.outputs.soundtrack import soundtrack
 from vidsum_core.outputs.sphere import add_to_sample_entry, sphere_boxes
 
 _TICKS_A_SECOND = 90_000
 _TICK = Fraction(1, _TICKS_A_SECOND)
-_MOST_OF_SOURCE_BIT_RATE = 1.9
-_LEAST_BITS_A_PIXEL = 0.025
-# Whatever the bit rate, no part of any frame is coded more coarsely. docs/files.md has the measurements.
-_COARSEST_QUANTIZER, _COARSEST_HELD_QUANTIZER = 33, 24
-_HELD_SECONDS = 0.2  # long enough to be read
 _MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 48, 64 << 20
-# With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
-_PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
-_720P_PIXELS = 1280 * 720
-_FILM_OPTIONS = {"preset": "veryfast", "crf": "21"}  # a reel is short, and made to be sent
 
 
 def open_output(edit: Edit, target: Path, format_name: str) -> OutputContainer:
@@ -51,12 +43,20 @@ def open_output(edit: Edit, target: Path, format_name: str) -> OutputContainer:
     return output
 
 
-def encode_edit(edit: Edit, target: Path, threads: int) -> bool:
+def encode_edit(edit: Edit, target: Path, threads: int, may_use_hardware: bool = False) -> bool:
     """Without a canvas, the first source sets the size and the bit rate. False if it is silent."""
+    *hardware, x264 = encoders_for(edit, may_use_hardware)
+    for encoder in hardware:
+        with suppress(av.FFmpegError):  # it may be busy, or refuse this size
+            return _encode(edit, target, threads, encoder)
+    return _encode(edit, target, threads, x264)
+
+
+def _encode(edit: Edit, target: Path, threads: int, encoder: Encoder) -> bool:
     with ExitStack() as stack:
         output = stack.enter_context(open_output(edit, target, "mp4"))
         seconds, sphere = edit.duration_seconds, b""
-        picture = _picture_stream(output, edit)
+        picture = _picture_stream(output, edit, encoder)
         if edit.canvas:
             _add_chapters(output, edit)
         picture.thread_count, picture.thread_type = threads, av.codec.context.ThreadType.FRAME
@@ -122,42 +122,14 @@ def _add_chapters(output: OutputContainer, edit: Edit) -> None:
     )
 
 
-def _picture_stream(output: OutputContainer, edit: Edit) -> av.VideoStream:
+def _picture_stream(output: OutputContainer, edit: Edit, encoder: Encoder) -> av.VideoStream:
     info = edit.shown_as
     width, height = max(2, info.width // 2 * 2), max(2, info.height // 2 * 2)
-    options = _FILM_OPTIONS if edit.canvas else _options_from_source(edit, width, height)
-    stream = output.add_stream("libx264", info.frame_rate, dict(options))
+    stream = output.add_stream(encoder.name, info.frame_rate, encoder.options)
+    assert isinstance(stream, av.VideoStream)
     stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
     stream.time_base = stream.codec_context.time_base = _TICK
     return stream
-
-
-def _options_from_source(edit: Edit, width: int, height: int) -> dict[str, str]:
-    footage, seconds = edit.parts[0].footage, edit.duration_seconds
-    info, source_bytes = footage.info, footage.file.stamp().size_bytes
-    pixels_a_second = width * height * len(footage.frames.flags) / footage.duration_seconds
-    allowed = _MOST_OF_SOURCE_BIT_RATE * 8 * source_bytes / footage.duration_seconds
-    bits_a_pixel = max((allowed - info.has_sound * SOUND_BIT_RATE) / pixels_a_second, _LEAST_BITS_A_PIXEL)
-    # The encoder starts with a full buffer and may spend that too, which tells in a short summary.
-    buffer_seconds = min(1.0, seconds / 2)
-    most_bit_rate = min(max(bits_a_pixel * pixels_a_second, 100_000), 1e9) / (1 + buffer_seconds / seconds)
-    # A small picture has more detail in each pixel, so the same bits go less far.
-    plenty = bits_a_pixel * min(1, width * height / _720P_PIXELS) ** 0.25
-    lengths = edit.frame_lengths_seconds()
-    is_held = lengths[lengths >= _HELD_SECONDS].sum() > seconds / 4
-    plenty *= not is_held  # its few frames are quickly coded, and each needs many bits
-    options = {
-        "preset": next(preset for least, preset in _PRESETS_FROM_BITS_A_PIXEL if plenty >= least),
-        "x264-params": "deblock=0,0",  # ultrafast leaves it out, and then sharp footage shows its blocks
-        "crf": "23",
-        "maxrate": str(round(most_bit_rate)),
-        "bufsize": str(round(most_bit_rate * buffer_seconds)),
-        "qmax": str(_COARSEST_HELD_QUANTIZER if is_held else _COARSEST_QUANTIZER),
-    }
-    if not edit.is_steady():
-        # An MP4 track's length is told by decode times, which B-frames put two frames behind.
-        options["bf"] = "0"
-    return options
 
 
 def _tag_colours(stream: av.VideoStream, frame: av.VideoFrame, is_as_source: bool) -> None:

@@ -67,7 +67,7 @@ class SummaryFolder:
                 elif edit.can_copy_picture():
                     has_sound = copy_picture(edit, unfinished("summary.mp4"))
                 else:
-                    has_sound = encode_edit(edit, unfinished("summary.mp4"), threads)
+                    has_sound = encode_edit(edit, unfinished("summary.mp4"), threads, options.device != "cpu")
                 record.lost_sound = not has_sound and is_audible(source)
             if options.keyframes:
                 times = [time for time in still_seconds(edit, tracks) if _keyframe_name(time) not in kept]

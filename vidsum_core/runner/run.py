@@ -50,6 +50,7 @@ class Workers(Protocol):
 @dataclass
 class Tally:
     done: int = 0
+    from_store: int = 0  # of those done, how many needed no new analysis
     reused: int = 0
     outdated: int = 0  # summaries that an earlier method made, and that were kept
     failed: list[Row] = field(default_factory=list)
@@ -63,9 +64,12 @@ class Tally:
     summary_seconds: float = 0
 
     def __str__(self) -> str:
-        counts = {"done": self.done, "reused": self.reused, "failed": len(self.failed)}
-        counts |= {"not tried": self.not_tried} if self.not_tried else {}
-        return ", ".join(f"{count:,} {word}" for word, count in counts.items())
+        counts = [
+            f"{self.done:,} done" + f" ({self.from_store:,} from stored analysis)" * (self.from_store > 0)
+        ]
+        counts += [f"{self.reused:,} reused"] * (self.reused > 0 or not self.from_store)
+        counts += [f"{len(self.failed):,} failed", *[f"{self.not_tried:,} not tried"] * (self.not_tried > 0)]
+        return ", ".join(counts)
 
 
 class Run:
@@ -265,6 +269,7 @@ class Run:
             tally.reused += 1
         else:
             tally.done += 1
+            tally.from_store += outcome.was_analysed
             tally.video_seconds += row.duration_seconds or 0
             tally.summary_seconds += row.summary_seconds or 0
         tally.without_subject += [row.folder] * (row.subject_seconds == 0)

@@ -175,7 +175,7 @@ def _scene_detector(sets: Sets, videos: list[Path]) -> float:
     program = sets.work / "scenedetect/bin/scenedetect"
     if not program.exists():
         run(sys.executable, "-m", "venv", program.parents[1])
-        run(program.with_name("pip"), "install", "--quiet", "scenedetect[opencv-headless]")
+        run(program.with_name("pip"), "install", "--quiet", "scenedetect-headless")
     started = time.perf_counter()
     with ThreadPoolExecutor(usable_cores()) as cores:
         list(cores.map(lambda video: run(program, "--quiet", "-i", video, "detect-adaptive"), videos))

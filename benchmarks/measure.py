@@ -55,7 +55,9 @@ class Vidsum:
         shutil.rmtree(scratch, ignore_errors=True)
         self.out, self.store = scratch / "out", scratch / "store"
         home = f"VIDSUM_HOME={scratch.with_name('other-home')}"
-        self._command: list[object] = ["env", home, other] if other else [sys.executable, "-m", "vidsum.cli"]
+        self._command: list[object] = (
+            ["env", "-C", other.parent, home, other] if other else [sys.executable, "-m", "vidsum.cli"]
+        )
 
     def summarize(self, *words: object, one_core: bool = False, watch_memory: bool = False) -> Cost:
         pinned = ["taskset", "-c", min(os.sched_getaffinity(0))] if one_core else []

@@ -13,7 +13,7 @@ from vidsum_core.media.sampling import Group
 from vidsum_core.media.viewer import Thumbnail
 
 # Set on edits spliced from real footage, and checked on others by `python -m benchmarks.quality`.
-_UNLIKE_JUMP = 0.03
+_UNLIKE_JUMP, _ALIKE_CORRELATION = 0.018, 0.6
 _BRIEF_GROUP_SECONDS = 2.1  # too short to cut away and come back
 _SETTLED_SECONDS = 20  # in one place for this long, it may be a fixed camera
 _MEMORY_SECONDS = 60  # of the encoder's habits, which change where recordings were joined
@@ -34,10 +34,11 @@ class Scout:
     ) -> tuple[list[int], Gap | None]:
         """Which of the samples after the keyframe to decode, and what lies in the gap if any is left out."""
         assert key.sample and next_key.sample
-        is_unlike = jump_between(key.levels, next_key.levels) > _UNLIKE_JUMP
+        likeness = correlation(key.sample.grey, next_key.sample.grey)
+        is_unlike = jump_between(key.levels, next_key.levels) > _UNLIKE_JUMP or likeness < _ALIKE_CORRELATION
         ends_at_cut = self._ends_early(group, after) and is_unlike
         was_settled = key.seconds - self._moved_at > _SETTLED_SECONDS
-        has_moved = is_unlike and correlation(key.sample.grey, next_key.sample.grey) < SAME_PLACE
+        has_moved = likeness < SAME_PLACE
         self._moved_at = next_key.seconds if has_moved else self._moved_at
         self._cut_at_key = next_key.seconds if ends_at_cut else self._cut_at_key
         marks_cuts = key.seconds - self._cut_at_key < _MEMORY_SECONDS

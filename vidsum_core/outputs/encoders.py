@@ -18,7 +18,8 @@ _HELD_SECONDS = 0.2  # long enough to be read
 # With bits to spare the quickest preset looks as good. A thin source needs an encoder that tries harder.
 _PRESETS_FROM_BITS_A_PIXEL = ((0.13, "ultrafast"), (0.07, "superfast"), (0.0, "veryfast"))
 _720P_PIXELS = 1280 * 720
-_FILM_OPTIONS = {"preset": "veryfast", "crf": "21"}  # a reel is short, and made to be sent
+# A reel is made to be sent. With its lookahead back, superfast matched veryfast's size and SSIM in half the time.
+_FILM_OPTIONS = {"preset": "superfast", "crf": "21", "x264-params": "mbtree=1:rc-lookahead=10"}
 _MEAN_OF_MOST = 0.7  # of the bit rate, for an encoder that is given no quality to aim at
 
 

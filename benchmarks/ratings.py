@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import h5py
@@ -15,9 +16,10 @@ from numpy.typing import NDArray
 
 from vidsum_core.analysis.tracks import Tracks, tracks_of
 from vidsum_core.datasets.annotations import read_annotations
-from vidsum_core.editing import variety
+from vidsum_core.editing import keyed, variety
 from vidsum_core.editing.choose import choose
 from vidsum_core.evaluation.gain import gain, human_gain
+from vidsum_core.media import info
 from vidsum_core.models.ranks import rank_correlation
 from vidsum_core.scoring.choice import Scorer
 from vidsum_core.scoring.salience import WEIGHTS, Salience
@@ -143,6 +145,14 @@ def main(folder: Path, backbones: Sequence[tuple[str, int]]) -> None:
         "the defaults",
         np.array([(video.tau(default), *video.gain_and_quarters(default)) for video in videos]),
     )
+    with TemporaryDirectory() as store, patch.object(info, "LIGHT_PIXELS_A_SECOND", 0):
+        as_hd = rated_videos(folder, SummaryOptions(store=Path(store)))
+        for name, loss in (("sampled as HD is", -np.inf), ("and moved to keyframes", keyed.MOST_LOSS)):
+            with patch.object(keyed, "MOST_LOSS", loss):
+                show(
+                    name,
+                    np.array([(video.tau(default), *video.gain_and_quarters(default)) for video in as_hd]),
+                )
     for backbone, side in backbones:
         others = rated_videos(folder, SummaryOptions(backbone=backbone, input_size=side))
         show(f"{backbone} at {side}, each topic left out", topic_left_out(others))

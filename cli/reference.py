@@ -14,7 +14,7 @@ keywords of `vidsum_core.summarize`, which takes those that concern a single vid
 | variable | meaning |
 |---|---|
 | `VIDSUM_HOME` | Where the store, the run history and the registry live. By default the platform's data folder. |
-| `PREFECT_API_URL` | Your own Prefect server, in place of the embedded one. |
+| `PREFECT_API_URL` | Your own Prefect server. Runs of a folder then report to it. |
 | `MLFLOW_TRACKING_URI` | Your own MLflow server, in place of the embedded one. |
 """
 

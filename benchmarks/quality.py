@@ -77,7 +77,7 @@ def main(folder: Path) -> None:
         store = scratch / "store"
         people = people_versions(folder / PEOPLE_CLIP, scratch)
         shown = [people_and_empty_share(summarize(path, store=store), name) for name, path in people.items()]
-        edits = [splice(scratch / f"edit{seed}.mp4", videos, 24, seed) for seed in range(10, 15)]
+        edits = [splice(scratch / f"edit{seed}.mp4", videos, 24, seed) for seed in range(100, 110)]
         summaries = [
             (edit, summarize(edit.path, budget, store=store)) for edit in edits for budget in ("15%", "40%")
         ]

@@ -9,8 +9,7 @@ from vidsum_core.base.heartbeat import pause
 from vidsum_core.editing.choose import Scores, choose, footage_of, summary_of
 from vidsum_core.editing.edit import Edit
 from vidsum_core.editing.summary import Summary
-from vidsum_core.job import METHOD, Job, Setup
-from vidsum_core.media.source import FoundVideo
+from vidsum_core.job import METHOD, Job
 from vidsum_core.outputs.folder import SummaryFolder
 from vidsum_core.scoring.choice import ModelChoice, load_scorer
 from vidsum_core.scoring.combined import subject_of, with_meaning
@@ -55,12 +54,6 @@ def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
         subject_of(tracks, model),
     )
     return scores, edit, summary.model_copy(update={"subject_seconds": subject.seconds if subject else None})
-
-
-def preview(video: FoundVideo, setup: Setup) -> tuple[Edit, Summary]:
-    """What a run would choose now, with the marks in `setup.out` and the budget in its options. Writes no result."""
-    job = Job(video, setup)
-    return select(job, analyse(job))[1:]
 
 
 def score(tracks: Tracks, model: ModelChoice) -> Scores:

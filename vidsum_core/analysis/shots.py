@@ -17,6 +17,7 @@ LONGEST_SHOT_SECONDS = 100
 _LEAST_JUMP, _LEAST_CHANGE = 0.015, 0.01  # below either, it is noise
 _OVER_USUAL = 3.0  # a cut stands out this far from the motion around it
 _SURELY_OTHER_CONTENT = 0.55  # 1 - cosine: no motion changes the content this much
+_GAP_SECONDS = 0.9  # across one this long, no jump was measured
 # Where the content has changed a lot, the jump need not stand out as far.
 _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL = 0.35, 1.4
 
@@ -50,6 +51,8 @@ def is_hard_cut(analysis: Analysis) -> NDArray[np.bool_]:
     over_usual = np.where(changes > _OTHER_CONTENT, _OTHER_CONTENT_OVER_USUAL, _OVER_USUAL)
     stands_out = (jumps > _OVER_USUAL * _usual_nearby(jumps)) | (both > over_usual * _usual_nearby(both))
     is_seen = (stands_out | (changes > _SURELY_OTHER_CONTENT)) & (jumps > _LEAST_JUMP)
+    follows_gap = np.diff(analysis.features.times_seconds, prepend=0) > _GAP_SECONDS
+    is_seen |= follows_gap & (changes > _SURELY_OTHER_CONTENT)
     return np.asarray((is_seen | is_certain) & (changes > _LEAST_CHANGE))
 
 

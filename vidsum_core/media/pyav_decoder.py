@@ -63,7 +63,7 @@ class PyAVDecoder:
             if key and after and next_key and group.is_whole:
                 wanted, gap = scout.look(group, key, after, next_key)
             if gap:
-                self._plan.note_one_shot(group)
+                self._plan.note_one_shot(group, wanted)
             yield key, group.with_samples(wanted) if key else group
 
     def _with_keys(self, lanes: Lanes) -> Iterator[tuple[Group, Thumbnail | None]]:

@@ -45,10 +45,11 @@ class Group:
     def with_samples(self, wanted: list[int]) -> Self:
         return replace(self, wanted=wanted, needed=max(wanted, default=-1) + 1, needed_later=False)
 
-    def until_a_second_before(self, end_seconds: float) -> list[int]:
-        """The samples after the first, without the last ones. Those need the most decoding."""
-        times = (self.packets[index].seconds for index in self.wanted)
-        return self.wanted[1 : 1 + sum(end_seconds - seconds > _LONGEST_UNSEEN_SECONDS for seconds in times)]
+    def samples_until_a_second_before(self, end_seconds: float) -> int:
+        """How many after the first. The last ones need the most decoding."""
+        return sum(
+            end_seconds - self.packets[index].seconds > _LONGEST_UNSEEN_SECONDS for index in self.wanted
+        )
 
 
 class SamplingPlan:
@@ -91,8 +92,10 @@ class SamplingPlan:
             )
         return FrameTable(times.astype(np.float64), flags)
 
-    def note_one_shot(self, group: Group) -> None:
-        self._one_shots.append((group.packets[0].seconds, max(timed.seconds for timed in group.packets)))
+    def note_one_shot(self, group: Group, wanted: list[int]) -> None:
+        """From the last of these samples, or the keyframe, to the group's end."""
+        last_seen = group.packets[(wanted or [0])[-1]]
+        self._one_shots.append((last_seen.seconds, max(timed.seconds for timed in group.packets)))
 
     @staticmethod
     def _is_full(group: list[Timed], latest_seconds: float, size_bytes: int) -> bool:

@@ -18,8 +18,10 @@ _BRIEF_GROUP_SECONDS = 2.1  # too short to cut away and come back
 _SETTLED_SECONDS = 20  # in one place for this long, it may be a fixed camera
 _MEMORY_SECONDS = 60  # of the encoder's habits, which change where recordings were joined
 _LARGE_QUANTILE = 0.85  # of the packets' sizes: among the P-frames, where B-frames are the most
-_SPIKE, _SPIKE_OF_KEY, _HUSH = 2.5, 0.3, 0.1
-_LAST_PACKETS = 6
+_SPIKE, _SPIKE_OF_KEY = 2.5, 0.3
+_STEP, _WINDOW = 2.2, 8  # from the sum of so many packets to that of the next
+_FROZEN = 0.03  # of the largest: the group ends on a picture that stands still, such as a card
+_FAINT_OF_KEY = 0.02  # steps among packets this small are noise
 
 
 class Scout:
@@ -28,6 +30,7 @@ class Scout:
     def __init__(self) -> None:
         self._lengths: deque[tuple[float, int]] = deque()  # of recent groups, after their times
         self._moved_at = self._cut_at_key = float("-inf")
+        self._was_brief = False
 
     def look(
         self, group: Group, key: Thumbnail, after: Group, next_key: Thumbnail
@@ -36,36 +39,51 @@ class Scout:
         assert key.sample and next_key.sample
         likeness = correlation(key.sample.grey, next_key.sample.grey)
         is_unlike = jump_between(key.levels, next_key.levels) > _UNLIKE_JUMP or likeness < _ALIKE_CORRELATION
-        ends_at_cut = self._ends_early(group, after) and is_unlike
-        was_settled = key.seconds - self._moved_at > _SETTLED_SECONDS
-        has_moved = likeness < SAME_PLACE
+        has_moved, was_settled = likeness < SAME_PLACE, key.seconds - self._moved_at > _SETTLED_SECONDS
+        is_quick_cut = self._cut_at_key == key.seconds and self._was_brief
+        ends_at_cut = self._breaks_interval(group, after) and is_unlike
         self._moved_at = next_key.seconds if has_moved else self._moved_at
         self._cut_at_key = next_key.seconds if ends_at_cut else self._cut_at_key
-        marks_cuts = key.seconds - self._cut_at_key < _MEMORY_SECONDS
-        # An encoder that marks cuts hides none, though one may fall on its interval.
+        self._was_brief = is_brief = next_key.seconds - key.seconds < _BRIEF_GROUP_SECONDS
+        marks_cuts = self._marks_cuts(key.seconds)
+        # An encoder that marks cuts hides few, though one may fall on its interval.
         may_hide_cut = (has_moved if marks_cuts else is_unlike) and not ends_at_cut
         is_by_card = key.sample.measures.may_be_card or next_key.sample.measures.may_be_card
-        is_brief = next_key.seconds - key.seconds < _BRIEF_GROUP_SECONDS
-        if may_hide_cut or is_by_card or _has_break(group) or not (was_settled or marks_cuts or is_brief):
+        # Among quick cuts, one may follow a keyframe too soon to get its own.
+        until = max(_last_break(group), group.wanted[: 1 + is_quick_cut][-1])
+        is_vouched = was_settled or marks_cuts or is_brief
+        if may_hide_cut or is_by_card or not is_vouched or until > group.wanted[-1]:
             return group.wanted[1:], None
-        # Something small may pass a fixed camera between two keyframes.
-        wanted = group.until_a_second_before(next_key.seconds) if was_settled else []
-        return wanted, "cut" if ends_at_cut else "same shot"
+        count = sum(index < until for index in group.wanted)
+        if was_settled:  # something small may pass a fixed camera between two keyframes
+            count = max(count, group.samples_until_a_second_before(next_key.seconds))
+        return group.wanted[1 : 1 + count], "cut" if ends_at_cut else "same shot"
 
-    def _ends_early(self, group: Group, after: Group) -> bool:
-        """An encoder breaks its interval for a cut."""
+    def _marks_cuts(self, seconds: float) -> bool:
+        return seconds - self._cut_at_key < _MEMORY_SECONDS
+
+    def _breaks_interval(self, group: Group, after: Group) -> bool:
+        """As an encoder does for a cut."""
         seconds, length = group.packets[0].seconds, len(group.packets)
         while self._lengths and self._lengths[0][0] < seconds - _MEMORY_SECONDS:
             self._lengths.popleft()
         others = [*(earlier for _, earlier in self._lengths), len(after.packets)]
         self._lengths.append((seconds, length))
         # An interval in seconds gives lengths that differ by a frame.
-        return length < max(others) and all(abs(length - other) > 1 for other in others[-2:])
+        if length > max(others) + 1:
+            return self._marks_cuts(seconds)
+        return all(abs(length - other) > 1 for other in (max(others), *others[-2:]))
 
 
-def _has_break(group: Group) -> bool:
-    """A packet far larger than the rest, as at a cut, or an end far smaller, as after a fade to black."""
-    key, *sizes = (timed.packet.size for timed in group.packets)
-    large = np.quantile(sizes or [key], _LARGE_QUANTILE)
-    is_spike = max(sizes, default=0) > max(_SPIKE * large, _SPIKE_OF_KEY * key)
-    return bool(is_spike or max(sizes[-_LAST_PACKETS:], default=key) < _HUSH * large)
+def _last_break(group: Group) -> int:
+    """The index of the last packet at which the sizes spike, take a step or have died down. Else 0."""
+    key, *others = (timed.packet.size for timed in group.packets)
+    sizes = np.array(others or [key])
+    is_break = sizes > max(_SPIKE * np.quantile(sizes, _LARGE_QUANTILE), _SPIKE_OF_KEY * key)
+    is_break[-1] |= sizes[-_WINDOW:].max() < _FROZEN * sizes.max()
+    if len(sizes) >= 2.5 * _WINDOW:
+        # The first few are left out, since a rate control swings after each keyframe.
+        sums = np.convolve(sizes[_WINDOW // 2 :] + _FAINT_OF_KEY * key, np.ones(_WINDOW), "valid")
+        steps = np.abs(np.log(sums[_WINDOW:] / sums[:-_WINDOW]))
+        is_break[3 * _WINDOW // 2 :][: len(steps)] |= steps > np.log(_STEP)
+    return int(np.flatnonzero(is_break).max(initial=-1)) + 1

@@ -43,7 +43,7 @@ def showing_share(describe: Callable[[], str]) -> Iterator[Callable[[float], Non
         if 0 < share < 1 and now - began > 1:
             text += f", about {duration((now - began) * (1 - share) / share)} left"
         bar.update(task, completed=share, total=1, description=text)
-        if not remarks.is_terminal and now - logged > _LOG_SECONDS and share < 1:
+        if not remarks.is_terminal and now - logged > _LOG_SECONDS and share < 0.99:
             logged = now
             remarks.print(f"{share:.0%} {text}")
 

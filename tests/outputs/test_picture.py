@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests.support.clips import Clip, number_in, read_back, write_clip
-from tests.support.media import H264, PATTERN, box, edit_at, ffmpeg, footage_at, with_boxes
+from tests.support.media import H264, PATTERN, RENDERERS, box, edit_at, ffmpeg, footage_at, with_boxes
 from vidsum_core import VidsumError
 from vidsum_core.editing.edit import Edit
 from vidsum_core.media.samples import SampledVideo
@@ -20,7 +20,6 @@ from vidsum_core.outputs.stills import decoded_stills
 from vidsum_core.store.stills import jpeg_of
 
 GREEN, BT601, BT709 = (32, 192, 64), 6, 1
-RENDERERS = {"encoded": lambda edit, path: encode_edit(edit, path, 1), "copied": copy_edit}
 
 
 def plain(path, size, options):
@@ -155,7 +154,7 @@ def test_a_copied_track_lasts_as_long_as_its_parts(tmp_path, clip, end_seconds):
     assert track_seconds(tmp_path / "summary.mp4") == pytest.approx(end_seconds, abs=0.002)
 
 
-@pytest.mark.parametrize("renderer", RENDERERS)
+@pytest.mark.parametrize("renderer", ["encoded", "copied"])
 def test_a_clean_aperture_is_what_is_shown(tmp_path, renderer):
     whole = write_clip(tmp_path / "whole.mp4", Clip(sound=None, seconds=1))
     path = ffmpeg(f"-i {whole} -vf pad=240:128:40:8:white {H264}", tmp_path / "clip.mov")

@@ -3,11 +3,10 @@
 import av
 import pytest
 
-from tests.support.media import H264, PATTERN, edit_at, ffmpeg
+from tests.support.media import H264, PATTERN, RENDERERS, edit_at, ffmpeg
 from vidsum_core.editing.edit import Edit
 from vidsum_core.media.source import SourceFile
 from vidsum_core.media.subtitles import subtitles_of
-from vidsum_core.outputs.copy import copy_edit
 from vidsum_core.outputs.encode import encode_edit
 
 SRT = """1
@@ -37,12 +36,10 @@ RETIMED = [
 PARTS = (0, 1), (2, 3)
 
 
-@pytest.fixture(params=["encoded", "copied"])
+@pytest.fixture(params=RENDERERS)
 def rendered(request, tmp_path):
     def render(edit):
-        copy_edit(edit, tmp_path / "out") if request.param == "copied" else encode_edit(
-            edit, tmp_path / "out", 1
-        )
+        RENDERERS[request.param](edit, tmp_path / "out")
         return tmp_path / "out"
 
     return render

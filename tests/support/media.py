@@ -12,9 +12,16 @@ import pytest
 from vidsum_core.editing.edit import Edit, Footage, Part
 from vidsum_core.media.samples import SampledVideo
 from vidsum_core.media.source import SourceFile
+from vidsum_core.outputs.copy import copy_edit, copy_picture
+from vidsum_core.outputs.encode import encode_edit
 
 PATTERN = "-f lavfi -i testsrc2=s=96x64:r=10:d=4"
 H264 = "-c:v libx264 -preset ultrafast -g 10 -pix_fmt yuv420p"
+RENDERERS = {
+    "encoded": lambda edit, path: encode_edit(edit, path, 1),
+    "copied": copy_edit,
+    "picture copied": copy_picture,
+}
 
 
 def ffmpeg(arguments, path):

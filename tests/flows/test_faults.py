@@ -102,7 +102,8 @@ def test_twenty_kills_at_random_moments_lose_nothing(tmp_path, commands):
             ]
     assert interrupted == 20 and done
     result = commands.summarize(source, "--out", out, "--store", store)
-    assert f"{len(videos) - len(done)} done, {len(done)} reused, 0 failed" in result.stdout
+    assert result.stdout.startswith(f"{len(videos) - len(done)} done")
+    assert f", {len(done)} reused, 0 failed" in result.stdout
     assert_equal_to_a_clean_run(out, videos, tmp_path / "clean")
 
 

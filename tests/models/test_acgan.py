@@ -5,6 +5,7 @@ from math import exp, log, sqrt
 import pytest
 import torch
 from torch import nn, tensor
+from torch.nn.utils.parametrizations import spectral_norm
 
 from tests.training.planted import brief
 from vidsum_core.models.acgan import (
@@ -16,6 +17,8 @@ from vidsum_core.models.acgan import (
     generator_loss,
     longest_rows,
 )
+from vidsum_core.models.layers import SpectralLinear
+from vidsum_core.models.networks import _current
 from vidsum_core.training.options import TrainingOptions
 from vidsum_core.training.recipes import settings_for
 
@@ -27,7 +30,7 @@ def all_real(steps):
 def test_attention_follows_equations_4_and_5_in_each_head():
     attention = MultiHeadAttention(4, heads=2)
     for layer in (attention.f, attention.g, attention.k, attention.output):
-        layer.parametrizations.weight.original.data = 5 * torch.eye(4)  # normalised to the identity
+        layer.weight.data = 5 * torch.eye(4)  # normalised to the identity
     near, far = (exp(dot / sqrt(2)) / (exp(dot / sqrt(2)) + 1) for dot in (1, 4))
     expected = [[near, 1 - near, 2 * far, 0], [1 - near, near, 1, 0]]
     projected = attention(tensor([[[1.0, 0, 2, 0], [0, 1, 0, 0]]]), all_real(2))
@@ -77,12 +80,26 @@ def test_the_generators_gradient_survives_a_certain_discriminator():
     assert logits.grad.item() == pytest.approx(-1)
 
 
+def applied_weight(layer):
+    return layer(torch.eye(layer.in_features)) - layer(torch.zeros(1, layer.in_features))
+
+
+def test_a_spectral_layer_loads_torchs_weights_and_has_its_outputs_and_gradients():
+    torch.manual_seed(0)
+    theirs, ours, rows = spectral_norm(nn.Linear(6, 4)), SpectralLinear(6, 4), torch.randn(2, 3, 6)
+    ours.load_state_dict({_current(name): value for name, value in theirs.state_dict().items()})
+    outputs = [layer(rows) for layer in (theirs, ours)]
+    torch.testing.assert_close(*outputs)
+    sum(each.square().sum() for each in outputs).backward()
+    torch.testing.assert_close(ours.weight.grad, theirs.parametrizations.weight.original.grad)
+
+
 def test_every_fully_connected_layer_has_spectral_norm_1():
     torch.manual_seed(0)
     settings = settings_for(brief("acgan"))
     networks = nn.ModuleList([Generator(8, settings), Discriminator(settings)])
     layers = [layer for layer in networks.modules() if isinstance(layer, nn.Linear)]
-    norms = [torch.linalg.matrix_norm(layer.weight, ord=2).item() for layer in layers]
+    norms = [torch.linalg.matrix_norm(applied_weight(layer), ord=2).item() for layer in layers]
     assert norms == pytest.approx([1] * 16, abs=0.1)
 
 

@@ -65,7 +65,7 @@ def test_other_features_are_refused_by_name(folder):
         (lambda folder: (folder / "model.json").unlink(), "name a folder that `vidsum train` wrote"),
         (lambda folder: (folder / "model.json").write_text("[1"), "model.json is damaged"),
         (lambda folder: edit_card(folder, lambda card: card.pop("space")), "model.json is damaged"),
-        (lambda folder: edit_card(folder, lambda card: card.update(format_version=2)), "upgrade vidsum"),
+        (lambda folder: edit_card(folder, lambda card: card.update(format_version=99)), "upgrade vidsum"),
         (lambda folder: (folder / "model.safetensors").unlink(), "model.safetensors is missing"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"other"), "damaged or another model's"),
     ],

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.parametrizations import spectral_norm
 
-from vidsum_core.models.layers import BiLstm, masked_mean
+from vidsum_core.models.layers import BiLstm, SpectralLinear, masked_mean
 from vidsum_core.models.settings import AcganSettings
 
 SELECTED_PERCENT = 15
@@ -70,9 +69,7 @@ class MultiHeadAttention(nn.Module):
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.f, self.g, self.k, self.output = (
-            spectral_norm(nn.Linear(width, width, bias=False)) for _ in range(4)
-        )
+        self.f, self.g, self.k, self.output = (SpectralLinear(width, width, bias=False) for _ in range(4))
         self.heads = heads
 
     def forward(self, rows: Tensor, real: Tensor) -> Tensor:
@@ -134,7 +131,5 @@ def _conditioned_width(settings: AcganSettings) -> int:
 
 def _linear_block(input_width: int, hidden_width: int) -> nn.Sequential:
     return nn.Sequential(
-        spectral_norm(nn.Linear(input_width, hidden_width)),
-        nn.ReLU(),
-        spectral_norm(nn.Linear(hidden_width, 1)),
+        SpectralLinear(input_width, hidden_width), nn.ReLU(), SpectralLinear(hidden_width, 1)
     )

@@ -88,7 +88,7 @@ class MultiplicativeAttention(nn.Module):
         self.keys = nn.Linear(width, units, bias=False)
 
     def forward(self, state: Tensor, keys: Tensor) -> Tensor:
-        return (keys * state[:, None]).sum(-1)
+        return (keys @ state[..., None])[..., 0]
 
 
 class Decoder(nn.Module):
@@ -106,12 +106,19 @@ class Decoder(nn.Module):
     def forward(self, encoded: Tensor, real: Tensor) -> Tensor:
         keys = self.attention.keys(encoded)
         hidden = torch.where(real, 0.0, -torch.inf)
-        state = memory = encoded.new_zeros(len(encoded), self.cell.hidden_size)
+        # The cell, written out. What p[n] adds to its gates is one product for the whole clip.
+        cell, width = self.cell, encoded.shape[-1]
+        from_steps = functional.linear(encoded, cell.weight_ih[:, -width:], cell.bias_ih + cell.bias_hh)
+        recurrent = torch.cat([cell.weight_ih[:, :-width], cell.weight_hh], dim=1)
+        state = memory = encoded.new_zeros(len(encoded), cell.hidden_size)
         scores = [encoded.new_zeros(len(encoded), 1)]
-        for current in encoded.unbind(1):
+        for from_step in from_steps.unbind(1):
             beta = torch.softmax(self.attention(state, keys) + hidden, dim=1)
-            context = (beta[..., None] * encoded).sum(1)
-            state, memory = self.cell(torch.cat([scores[-1], context, current], dim=1), (state, memory))
+            context = (beta[:, None] @ encoded)[:, 0]
+            gates = functional.linear(torch.cat([scores[-1], context, state], dim=1), recurrent, from_step)
+            admit, forget, new, emit = gates.chunk(4, dim=1)
+            memory = forget.sigmoid() * memory + admit.sigmoid() * new.tanh()
+            state = emit.sigmoid() * memory.tanh()
             scores.append(torch.sigmoid(self.output(state)))
         return torch.cat(scores[1:], dim=1)
 

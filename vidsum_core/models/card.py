@@ -10,7 +10,7 @@ from vidsum_core.base.errors import VidsumError, check_format_version
 from vidsum_core.models.settings import Kind, RecipeName, Settings
 from vidsum_core.store.space import FeatureSpace
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD_FILE = "model.json"
 
 

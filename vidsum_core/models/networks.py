@@ -1,5 +1,6 @@
 """Building the networks, and running one over a video of any length."""
 
+import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -41,10 +42,15 @@ def restored_network(
             else Generator(input_width, settings)
         )
     try:
-        network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        network.load_state_dict({_current(name): torch.tensor(value) for name, value in weights.items()})
     except RuntimeError:
         raise VidsumError("the model's settings do not fit its weights: copy or train it again") from None
     return network.to(choose_device(device))
+
+
+def _current(name: str) -> str:
+    """Version 1 of the format had the names that torch's spectral_norm gives."""
+    return re.sub(r"parametrizations\.(weight)\.original|parametrizations\.weight\.0\._", r"\1", name)
 
 
 def padded(clips: Sequence[NDArray[np.float32]], filler: float, device: Device) -> Tensor:

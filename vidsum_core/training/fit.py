@@ -7,7 +7,7 @@ import numpy as np
 import xxhash
 
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.models.card import ModelCard
+from vidsum_core.models.card import FORMAT_VERSION, ModelCard
 from vidsum_core.models.example import Example
 from vidsum_core.models.saved import TrainedModel, weights_hash
 from vidsum_core.models.settings import LinearSettings, Settings
@@ -92,7 +92,7 @@ def _labelled(train: Sequence[Example]) -> list[Example]:
 
 
 def _run(train: Sequence[Example], validation: Sequence[Example], settings: Settings, seed: int) -> str:
-    state = xxhash.xxh3_128(f"{settings.model_dump_json()} {seed} {len(train)}".encode())
+    state = xxhash.xxh3_128(f"{FORMAT_VERSION} {settings.model_dump_json()} {seed} {len(train)}".encode())
     for example in [*train, *validation]:
         features = example.features
         arrays = features.times_seconds, features.directions, features.lengths

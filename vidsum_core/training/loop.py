@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 
 import numpy as np
@@ -21,7 +22,7 @@ from vidsum_core.training.clips import Clips
 from vidsum_core.training.learners import learner_for
 from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
 
-_ONE_THREAD_WIDTH = 128
+_NARROW_WIDTH = 128
 
 
 def train_network(
@@ -38,8 +39,9 @@ def train_network(
 
     Each epoch draws from a generator of its own, so resuming needs no random state.
     """
+    is_wide = settings.width > _NARROW_WIDTH
     # A narrow network's operations are too small to share, and threads that wait for a busy core stall.
-    with torch_threads(1 if settings.width <= _ONE_THREAD_WIDTH else torch.get_num_threads()):
+    with torch_threads(torch.get_num_threads() if is_wide else 1):
         with seeded(seed):
             learner = learner_for(clips.inputs, settings, device)
         live = learner.networks[0]
@@ -51,8 +53,9 @@ def train_network(
             progress.epoch += 1
             losses = defaultdict(list)
             for batch in clips.epoch(np.random.default_rng([seed, progress.epoch]), device):
-                for name, loss in learner.step(batch).items():
-                    losses[name].append(loss.detach())
+                with _products_in_bfloat16(is_wide):
+                    for name, loss in learner.step(batch).items():
+                        losses[name].append(loss.detach())
                 progress.steps += 1
                 _follow(averaged, live, settings.averaging, progress.steps)
             figures = {name: torch.stack(values).mean().item() for name, values in losses.items()}
@@ -67,6 +70,18 @@ def train_network(
             on_epoch(progress.epoch, figures if tau is None else figures | {"validation_tau": tau})
     weights = {name: value.cpu().contiguous().numpy() for name, value in kept.state_dict().items()}
     return Outcome(settings, weights, progress.kept_epoch, progress.kept_tau)
+
+
+@contextmanager
+def _products_in_bfloat16(wanted: bool) -> Iterator[None]:
+    """On a CPU that has it. Weights and sums stay in float32, and a wide network's step takes a third less."""
+    matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    before = matmul.fp32_precision
+    matmul.fp32_precision = "bf16" if wanted else before
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before
 
 
 def _finished(progress: Progress, settings: NetworkSettings) -> bool:

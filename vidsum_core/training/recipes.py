@@ -44,7 +44,7 @@ _ADSUM_DEFAULT: dict[str, Any] = {
 _ADSUM_CLIP_SECONDS = 24
 
 _ACGAN_PAPER = AcganSettings(
-    inputs="raw",
+    inputs="scaled",  # e = s f lies within -1 and 1, so it could never pass for a raw vector
     spread=False,
     epochs=50,
     patience=None,
@@ -63,7 +63,6 @@ _ACGAN_PAPER = AcganSettings(
     selector_scores=False,
 )
 _ACGAN_DEFAULT: dict[str, Any] = {
-    "inputs": "scaled",
     "spread": True,
     "epochs": 8,
     "least_steps": 20,

@@ -9,7 +9,7 @@ import timm
 from numpy.typing import NDArray
 from timm.data.imagenet_info import ImageNetInfo
 
-from vidsum_core.scoring.salience import PORTRAITS
+from vidsum_core.models.salience import PORTRAITS
 from vidsum_core.settings import DEFAULT_BACKBONE
 
 BACKBONES = (DEFAULT_BACKBONE, "resnet18.a1_in1k")

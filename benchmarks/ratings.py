@@ -21,8 +21,8 @@ from vidsum_core.editing.choose import choose
 from vidsum_core.evaluation.gain import gain, human_gain
 from vidsum_core.media import info
 from vidsum_core.models.ranks import rank_correlation
+from vidsum_core.models.salience import WEIGHTS, Salience
 from vidsum_core.scoring.choice import Scorer
-from vidsum_core.scoring.salience import WEIGHTS, Salience
 from vidsum_core.settings import DEFAULT_BACKBONE, SummaryOptions
 from vidsum_core.store.features import Features, standardised
 

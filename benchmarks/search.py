@@ -24,8 +24,8 @@ from vidsum_core.analysis.views import SECONDS_A_VIEW, Views, as_views, views_of
 from vidsum_core.analysis.words import NO_WORDS
 from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.finding.pictures import PictureIndex
+from vidsum_core.models.salience import Salience
 from vidsum_core.scoring.meaning import SHOWN_WEIGHT, WEIGHTS, Scores, prompt_cues, with_prompts, with_subject
-from vidsum_core.scoring.salience import Salience
 from vidsum_core.scoring.subject import LEAST_LOGIT, Subject, subject_vector
 from vidsum_core.scoring.swells import lifted
 from vidsum_core.settings import DEFAULT_IMAGE_TEXT_MODEL, SummaryOptions

@@ -4,9 +4,9 @@ from vidsum.tasks.registry import default_champion, resolve_model
 from vidsum.tasks.training import Trained
 from vidsum.tasks.versions import promote, record_verdict
 from vidsum_core.evaluation.promotion import Contender, Verdict, judge_challenger
+from vidsum_core.models.salience import Salience
 from vidsum_core.models.saved import load_model
 from vidsum_core.scoring.choice import choose_model
-from vidsum_core.scoring.salience import Salience
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.run_options import RetrainOptions
 

@@ -9,7 +9,7 @@ from benchmarks.quality import PEOPLE_CLIP, people_and_empty_share, people_versi
 from benchmarks.ratings import rated_videos, sparse
 from tests.support.scenes import write_scene
 from vidsum_core import summarize
-from vidsum_core.scoring.salience import Salience
+from vidsum_core.models.salience import Salience
 from vidsum_core.settings import SummaryOptions
 
 

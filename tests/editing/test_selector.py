@@ -10,7 +10,7 @@ from vidsum_core.analysis.shots import shot_starts
 from vidsum_core.editing.selector import select_parts
 from vidsum_core.editing.timeline import Timeline
 from vidsum_core.media.info import COPY_END, COPY_START, KEY, FrameTable, VideoInfo
-from vidsum_core.scoring.salience import Salience
+from vidsum_core.models.salience import Salience
 from vidsum_core.store.analysis import MEASURES, Analysis
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace

@@ -13,8 +13,8 @@ from vidsum_core.evaluation import cross_validation
 from vidsum_core.evaluation.evaluate import evaluate
 from vidsum_core.evaluation.judging import evaluate_scorer
 from vidsum_core.evaluation.options import EvaluateOptions
+from vidsum_core.models.salience import Salience
 from vidsum_core.scoring.choice import FoundModel
-from vidsum_core.scoring.salience import Salience
 from vidsum_core.training.fit import fit
 from vidsum_core.training.options import TrainingOptions
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.card import read_card
+from vidsum_core.models.salience import Salience
 from vidsum_core.models.settings import KINDS
-from vidsum_core.scoring.salience import Salience
 from vidsum_core.settings import IMAGE_TEXT_SCORER, FeatureOptions, SummaryOptions
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace

@@ -9,7 +9,7 @@ from vidsum_core.analysis.image_text import ImageTextModel
 from vidsum_core.analysis.views import Views
 from vidsum_core.analysis.words import Words
 from vidsum_core.base.ranges import lengths, merged
-from vidsum_core.scoring.salience import smoothed
+from vidsum_core.models.salience import smoothed
 from vidsum_core.scoring.subject import LEAST_LOGIT, Subject
 from vidsum_core.scoring.talk import sentence_worths
 from vidsum_core.store.features import Features, Floats, standardised

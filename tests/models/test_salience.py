@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.portraits import BACKBONES, portrait_direction
-from vidsum_core.scoring.salience import PORTRAITS, Salience
+from vidsum_core.models.salience import PORTRAITS, Salience
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace
 

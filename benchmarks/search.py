@@ -24,8 +24,8 @@ from vidsum_core.analysis.views import SECONDS_A_VIEW, Views, as_views, views_of
 from vidsum_core.analysis.words import NO_WORDS
 from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.finding.pictures import PictureIndex
-from vidsum_core.models.salience import Salience
-from vidsum_core.scoring.meaning import SHOWN_WEIGHT, WEIGHTS, Scores, prompt_cues, with_prompts, with_subject
+from vidsum_core.models.viewed import WEIGHTS, Prompted, Scores, ViewedFeatures
+from vidsum_core.scoring.meaning import SHOWN_WEIGHT, with_subject
 from vidsum_core.scoring.subject import LEAST_LOGIT, Subject, subject_vector
 from vidsum_core.scoring.swells import lifted
 from vidsum_core.settings import DEFAULT_IMAGE_TEXT_MODEL, SummaryOptions
@@ -82,7 +82,7 @@ def scored(
 ) -> Given:
     """As the pipeline scores it. Without `shown_weight`, the title is not used."""
     features, tracks = video.rated.features, video.rated.tracks
-    scores = with_prompts(Salience().score(features), features, video.views, model, weights)
+    scores = Prompted(weights).score(ViewedFeatures.of(features, video.views, model))
     scores = lifted(scores, features.times_seconds, tracks.loudness, tracks.speech)
     if shown_weight is not None:
         subject = Subject.of(video.title, model, video.views, NO_WORDS)
@@ -95,7 +95,7 @@ def fitted(videos: Sequence[Titled], model: ImageTextModel) -> tuple[dict[str, f
     rows, targets = [], []
     for video in videos:
         features, rated = video.rated.features, video.rated
-        cues = prompt_cues(Salience().score(features), features, video.views, model)
+        cues = Prompted().cues(ViewedFeatures.of(features, video.views, model))
         columns = np.stack([cues[name] - cues[name].mean() for name in WEIGHTS], axis=1)
         ratings = np.interp(features.times_seconds, rated.frame_seconds, rated.ratings.mean(axis=0))
         rows.append(columns / np.sqrt(len(features)))

@@ -11,9 +11,15 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 def add_options(
-    parser: argparse.ArgumentParser, options: type[Options], positional: Collection[str] = ()
+    parser: argparse.ArgumentParser,
+    options: type[Options],
+    positional: Collection[str] = (),
+    several: Collection[str] = (),
 ) -> None:
-    """A flag for each field. Values stay text: the settings convert and check them."""
+    """A flag for each field. Values stay text: the settings convert and check them.
+
+    A flag for a list can be repeated. One in `several` also takes many values at once.
+    """
     for name, field in options.offered_fields().items():
         kinds = _alternatives(field.annotation)
         many = any(get_origin(kind) in (list, tuple) for kind in kinds)
@@ -33,7 +39,7 @@ def add_options(
         elif get_origin(kinds[0]) is Literal and len(kinds) == 1:
             spec["metavar"] = "|".join(map(str, get_args(kinds[0])))
         elif many:
-            spec["action"] = "append"
+            spec |= {"action": "extend", "nargs": "+"} if name in several else {"action": "append"}
         parser.add_argument("--" + name.replace("_", "-"), required=field.is_required(), **spec)
 
 

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
 from vidsum.cli.arguments import add_options, read_options
-from vidsum.cli.console import print_remarks, remarks
+from vidsum.cli.console import print_remarks
+from vidsum_core.base.progress import Progress
 from vidsum_core.base.text import counted, printable
 from vidsum_core.datasets.options import BuildOptions, ExportOptions, ImportOptions, InfoOptions
 
@@ -49,14 +48,14 @@ def _build(arguments: argparse.Namespace) -> int:
     options = read_options(arguments, BuildOptions)
     from vidsum_core.datasets.building import build_dataset
 
-    return _make(lambda on_progress: build_dataset(options, options.out.stem, on_progress), options.out)
+    return _make(lambda progress: build_dataset(options, options.out.stem, progress), options.out)
 
 
 def _import(arguments: argparse.Namespace) -> int:
     options = read_options(arguments, ImportOptions)
     from vidsum_core.datasets.importing import import_dataset
 
-    return _make(lambda on_progress: import_dataset(options, on_progress), options.out)
+    return _make(lambda progress: import_dataset(options, progress), options.out)
 
 
 def _info(arguments: argparse.Namespace) -> int:
@@ -85,13 +84,13 @@ def _export(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _make(make: Callable[[Callable[[str], None]], "Dataset"], out: Path) -> int:
+def _make(make: Callable[[Progress], "Dataset"], out: Path) -> int:
+    from vidsum.cli.progress import showing_task
     from vidsum_core.datasets.hdf5 import check_replaceable, write_dataset
 
     check_replaceable(out)
-    with remarks.status("Reading") as status:
-        dataset = make(lambda text: status.update(Text(f"Reading {printable(text)}")))
-        write_dataset(dataset, out)
+    dataset = make(showing_task)
+    write_dataset(dataset, out)
     _show(f"Wrote {out}", dataset)
     return 1 if dataset.failures else 0
 

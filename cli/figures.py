@@ -1,5 +1,6 @@
 """An evaluation's figures as tables for a terminal."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.table import Table
@@ -14,25 +15,26 @@ if TYPE_CHECKING:
     from vidsum_core.evaluation.results import Evaluation
 
 
-def figures_table(evaluation: "Evaluation") -> Table:
+def figures_table(evaluations: Sequence["Evaluation"]) -> Table:
+    from vidsum_core.evaluation.results import rows_of
+
     table = _table("")
-    table.add_row("model", *_cells(evaluation.figures()), style="bold")
-    table.add_row(
-        "  95% interval",
-        *(span(name, evaluation.interval(name)).replace(" to", "\nto") for name in TITLES),
-        style="dim",
-    )
-    table.add_row("random", *_cells(evaluation.figures("random")))
-    table.add_row("human", *_cells(evaluation.figures("human")))
+    for number, (label, figures) in enumerate(rows_of(evaluations)):
+        table.add_row(
+            Text(printable(label)), *_cells(figures), style="bold" if number < len(evaluations) else None
+        )
+        if number == 0 and len(evaluations) == 1:
+            spans = (span(name, evaluations[0].interval(name)).replace(" to", "\nto") for name in TITLES)
+            table.add_row("  95% interval", *spans, style="dim")
     return table
 
 
 def video_table(evaluation: "Evaluation") -> Table:
     table = _table("video")
-    for title in ("random F", "human F", "human tau"):
+    for title in ("salience tau", "random F", "human F", "human tau"):
         table.add_column(title.replace(" ", "\n"), justify="right")
     for result in evaluation.results:
-        baselines = _cells(result.random)[1], *_cells(result.human)[1:3]
+        baselines = _cells(result.salience)[2], _cells(result.random)[1], *_cells(result.human)[1:3]
         table.add_row(Text(printable(result.video.name)), *_cells(result.model), *baselines)
     return table
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from vidsum.cli.console import plain_table, print_remarks, results
 from vidsum.cli.quiet import quiet_libraries
+from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.text import printable
 from vidsum_core.training.run_options import DEFAULT_NAME, NameOptions
 
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     commands["show"].add_argument("version", nargs="?", default="champion", help=_VERSION_HELP)
     commands["promote"].add_argument("version", help=_VERSION_HELP)
     commands["promote"].add_argument("--reason", default="by hand", help="Recorded with the version.")
+    commands["promote"].add_argument("--force", action="store_true", help="Even if it tested worse.")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -52,7 +54,7 @@ def _list(arguments: argparse.Namespace) -> None:
         print(json.dumps([asdict(version) for version in versions], indent=2, default=str))
         return
     if not versions:
-        print("No model is registered, so summaries use salience. `vidsum train` registers one.")
+        print("No model is registered. `vidsum train` registers one.")
         return
     table = plain_table()
     for title in ("version", "alias", "kind", "held-out tau", "made", "history"):
@@ -93,17 +95,36 @@ def _show(arguments: argparse.Namespace) -> None:
 
 
 def _promote(arguments: argparse.Namespace) -> None:
-    from vidsum.tasks.versions import promote
+    from vidsum.tasks.versions import champion_label, describe_version, promote
+    from vidsum_core.evaluation.promotion import relation_in
     from vidsum_core.models.card import read_card
 
     model = _resolved(arguments)
+    champion = champion_label(model.name)
+    if champion == model.label:
+        print(f"{model.label} is the champion already.")
+        return
+    evidence = describe_version(model).facts.get("verdict", "").partition(": ")[2]
+    print(printable(f"Evidence: {evidence or 'none was recorded'}."), flush=True)
+    relations = {rival: relation_in(evidence, rival) for rival in (champion, "salience")}
+    if (
+        better := [rival for rival, found in relations.items() if found == "worse than"]
+    ) and not arguments.force:
+        raise VidsumError(
+            f"{model.label} tested worse than {' and '.join(better)}: --force promotes it anyway"
+        )
+    if evidence and champion not in evidence.replace(",", " ").split():
+        print_remarks([f"it has not been compared with {champion}."])
     replaced = promote(model, arguments.reason)
     print(
-        f"{model.label} is the champion"
-        + (" already." if replaced == model.label else f", in place of {replaced}.")
+        f"{model.label} is the champion" + ("." if replaced == "salience" else f", in place of {replaced}.")
     )
     if (space := read_card(model.folder).space).is_external:
         print_remarks([f"its features, {space}, cannot be extracted from a video, so it cannot summarize."])
+        return
+    if model.name == DEFAULT_NAME:
+        print("The service's summarize-archive and make-reel runs use it, unless they name a model.")
+    print(f"`vidsum summarize` and `vidsum reel` use it only with --model models:/{model.name}@champion.")
 
 
 def _roll_back(arguments: argparse.Namespace) -> None:

@@ -27,6 +27,14 @@ def showing_progress(run: Run) -> Iterator[None]:
 
 
 @contextmanager
+def showing_task(task: str) -> Iterator[Callable[[float], None]]:
+    """The core's `Progress`."""
+    with showing_share(lambda: task) as show:
+        show(0)
+        yield show
+
+
+@contextmanager
 def showing_share(describe: Callable[[], str]) -> Iterator[Callable[[float], None]]:
     columns = SpinnerColumn(), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     bar = Progress(

@@ -18,30 +18,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options = read_options(arguments, TrainOptions)
     quiet_libraries()
+    from vidsum.cli.progress import showing_task
     from vidsum.tasks.training import epoch_line, read_training_data, train_and_register
 
-    with remarks.status("Training") as status:
-        show = status.update if remarks.is_terminal else remarks.print
-        datasets = read_training_data(options)
-        print_remarks(device_notes(options.device) if options.model != "linear" else [])
-        try:
-            trained = train_and_register(
-                datasets, options, lambda epoch, figures: show(epoch_line(epoch, figures)), options.out
-            )
-        except KeyboardInterrupt:
-            remarks.print("The same command resumes from the last finished epoch.")
-            raise
+    datasets = read_training_data(options)
+    print_remarks(device_notes(options.device) if options.model != "linear" else [])
+
+    def show(epoch: int, figures: dict[str, float]) -> None:
+        if options.model != "linear":
+            remarks.print(epoch_line(epoch, figures))
+
+    try:
+        trained = train_and_register(datasets, options, show, options.out, showing_task)
+    except KeyboardInterrupt:
+        remarks.print("The same command resumes from the last finished epoch.")
+        raise
     fold = trained.fold
     print(f"Trained {options.model} on {counted(len(fold.train) + len(fold.validation), 'video')}.")
     if trained.evaluation:
         print(f"On {trained.tested_on}:")
-        results.print(figures_table(trained.evaluation))
+        results.print(figures_table([trained.evaluation]))
         print_remarks(trained.evaluation.notes)
+        print(f"Evidence: {trained.verdict.reason}.")
     else:
         print("No labelled video was left to test it on.")
     print(f"Registered {trained.label}" + (f", and wrote it to {options.out}" if options.out else ""))
     if trained.earlier:
         print(f"The model that was there is now in {trained.earlier}")
-    if not trained.model.card.space.is_external:
+    if trained.verdict.promote and not trained.model.card.space.is_external:
         print(f"To make it the champion: vidsum models promote {trained.label}")
     return 0

@@ -1,37 +1,47 @@
 """What Prefect's UI shows of a training or an evaluation."""
 
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
 from prefect import get_run_logger
 from prefect.artifacts import create_table_artifact
 
 from vidsum.flows.progress import ProgressBar
 from vidsum.tasks.training import epoch_line
+from vidsum_core.base.text import duration
 from vidsum_core.evaluation.figures import TITLES, shown
-from vidsum_core.evaluation.results import Evaluation
-from vidsum_core.training.options import TrainingOptions
-from vidsum_core.training.outcome import OnEpoch
-from vidsum_core.training.recipes import settings_for
+from vidsum_core.evaluation.results import Evaluation, notes_of, rows_of
+
+_SHOWN_EVERY_SECONDS = 5
 
 
-def epoch_progress(options: TrainingOptions) -> OnEpoch:
-    logger, epochs = get_run_logger(), getattr(settings_for(options), "epochs", 1)
-    progress = ProgressBar(f"Training {options.model}")
-
-    def show(epoch: int, figures: dict[str, float]) -> None:
-        logger.info("%s", epoch_line(epoch, figures))
-        progress.show(epoch / epochs)
-
-    return show
+def log_epoch(epoch: int, figures: dict[str, float]) -> None:
+    get_run_logger().info("%s", epoch_line(epoch, figures))
 
 
-def show_figures(evaluation: Evaluation, description: str) -> None:
+@contextmanager
+def showing_task(task: str) -> Iterator[Callable[[float], None]]:
+    """The core's `Progress`: a bar, and the time left in the log."""
+    bar = ProgressBar(task.capitalize())
+    began = last = time.monotonic()
+
+    def show(share: float) -> None:
+        nonlocal last
+        if 0 < share < 1 and (now := time.monotonic()) - last > _SHOWN_EVERY_SECONDS:
+            last = now
+            bar.show(share)
+            get_run_logger().info("%s, about %s left", task, duration((now - began) * (1 - share) / share))
+
+    yield show
+    bar.show(1)
+
+
+def show_figures(evaluations: Sequence[Evaluation], description: str) -> None:
     table = [
         {"scores": who} | {TITLES[name]: shown(name, value) for name, value in figures._asdict().items()}
-        for who, figures in (
-            ("model", evaluation.figures()),
-            ("random", evaluation.figures("random")),
-            ("human", evaluation.figures("human")),
-        )
+        for who, figures in rows_of(evaluations)
     ]
     create_table_artifact(table, description=description)
-    for note in evaluation.notes:
+    for note in notes_of(evaluations):
         get_run_logger().warning("%s", note)

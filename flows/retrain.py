@@ -5,10 +5,10 @@ from prefect.client.schemas.objects import State
 from prefect.states import Completed
 
 from vidsum.flows.deployable import Deployable, refusing_plainly
-from vidsum.flows.learning_view import epoch_progress, show_figures
+from vidsum.flows.learning_view import log_epoch, show_figures, showing_task
 from vidsum.flows.parameters import parameters_from
 from vidsum.flows.summarize import extract_features
-from vidsum.tasks.challenge import challenge, contested_space
+from vidsum.tasks.challenge import act_on, model_in_place
 from vidsum.tasks.steps import step
 from vidsum.tasks.training import train_and_register
 from vidsum.tasks.versions import last_retraining, record_retraining
@@ -46,20 +46,20 @@ def retrain(options: RetrainParameters) -> State[None]:
 
 
 def _retrain(options: RetrainOptions) -> str:
-    space = step("find-champion", contested_space, options)
-    material = step("read-labels", material_for, options, space)
+    in_place = step("find-champion", model_in_place, options)
+    material = step("read-labels", material_for, options, in_place.space, in_place.viewer is not None)
     if material is None:
         return f"there are no labels, so {options.model} was not trained: add some, or set model to acgan"
     dataset = _dataset(material, options)
     key = inputs_key(dataset, options)
     if key == last_retraining(options.name, options.model):
         return "nothing changed since the last retraining"
-    trained = step("train", train_and_register, [dataset], options, epoch_progress(options))
+    trained = step("train", train_and_register, [dataset], options, log_epoch, None, showing_task)
     if trained.evaluation:
-        show_figures(trained.evaluation, f"The challenger on {trained.tested_on}")
-    verdict = step("challenge", challenge, trained, options)
+        show_figures([trained.evaluation], f"The challenger on {trained.tested_on}")
+    step("challenge", act_on, trained.verdict, trained.label)
     record_retraining(options.name, options.model, key)
-    return f"{trained.label} was {verdict}"
+    return f"{trained.label} was {trained.verdict}"
 
 
 def _dataset(material: DatasetOptions, options: RetrainOptions) -> Dataset:

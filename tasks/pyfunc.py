@@ -38,8 +38,11 @@ class _Predictor:
                 f"expected finite features of shape (samples, {card.feature_width}) from {card.space}, "
                 f"got shape {vectors.shape}"
             )
-        is_even = card.space.sampling not in ("adaptive", "keyframes", "unknown")
-        rate = float(card.space.sampling) if is_even else _USUAL_SAMPLES_A_SECOND
+        if card.viewer:
+            raise VidsumError(
+                "this model reads the image-text track too: use it with `vidsum summarize --model`"
+            )
+        rate = float(card.space.sampling) if card.space.sampling[0].isdigit() else _USUAL_SAMPLES_A_SECOND
         times = given.get("times_seconds", np.arange(len(vectors)) / rate)
         return self._model.score(Features.from_vectors(times, vectors, card.space))
 

@@ -12,6 +12,7 @@ from vidsum.tasks.pyfunc import save_pyfunc
 from vidsum.tasks.registry import find_model
 from vidsum.tasks.tracking import artifact_root, connected, is_server
 from vidsum.tasks.versions import TAG_PREFIX
+from vidsum_core.evaluation.figures import BASELINES
 from vidsum_core.evaluation.files import write_evaluation
 from vidsum_core.evaluation.results import Evaluation
 from vidsum_core.models.saved import TrainedModel
@@ -40,16 +41,16 @@ class RunLog:
         known = [Metric(name, value, now, step) for name, value in values.items() if math.isfinite(value)]
         self._client.log_batch(self.run_id, metrics=known)
 
-    def evaluation(self, evaluation: Evaluation, part: str) -> None:
+    def evaluation(self, evaluation: Evaluation) -> None:
         """The figures beside their baselines, the table of the videos, and the plots."""
-        for who in ("model", "random", "human"):
-            prefix = part if who == "model" else f"{part}/{who}"
+        for who in ("model", *BASELINES):
+            prefix = "held_out" if who == "model" else f"held_out/{who}"
             self.figures(
                 {f"{prefix}/{name}": value for name, value in evaluation.figures(who)._asdict().items()}
             )
         with tempfile.TemporaryDirectory() as folder:
             write_evaluation(evaluation, Path(folder))
-            self._client.log_artifacts(self.run_id, folder, part)
+            self._client.log_artifacts(self.run_id, folder, "held_out")
 
     def register(self, model: TrainedModel, name: str, facts: Mapping[str, str]) -> int:
         with tempfile.TemporaryDirectory() as folder:

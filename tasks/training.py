@@ -6,26 +6,29 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from vidsum.tasks.challenge import weigh
 from vidsum.tasks.registry import version_uri
-from vidsum.tasks.run_log import RunLog, logged_run
+from vidsum.tasks.run_log import logged_run
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.heartbeat import locked
 from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import vidsum_home
 from vidsum_core.base.options import listed
+from vidsum_core.base.progress import Progress, unseen
 from vidsum_core.base.text import counted
 from vidsum_core.datasets.folds import Fold
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.datasets.values import Dataset, check_mixable
 from vidsum_core.evaluation.figures import shown
-from vidsum_core.evaluation.judging import evaluate_scorer
+from vidsum_core.evaluation.judging import judge
+from vidsum_core.evaluation.promotion import Verdict, fair_predictions
 from vidsum_core.evaluation.results import Evaluation
 from vidsum_core.models.card import CARD_FILE, read_card
 from vidsum_core.models.saved import WEIGHTS_FILE, TrainedModel
 from vidsum_core.training.fit import fit
 from vidsum_core.training.held_out import held_out_fold
 from vidsum_core.training.outcome import OnEpoch
-from vidsum_core.training.recipes import settings_for
+from vidsum_core.training.recipes import epochs_of, settings_for
 from vidsum_core.training.run_options import RegisterOptions, TrainOptions
 
 
@@ -34,15 +37,15 @@ class Trained:
     model: TrainedModel
     label: str  # its version in the registry
     fold: Fold
-    evaluation: Evaluation | None  # on the held-out videos, or failing those the validation ones
+    evaluation: Evaluation | None  # on the held-out videos, and on the others by cross-validation
+    verdict: Verdict
     earlier: Path | None = None  # where the model that was in `out` is now
 
     @property
     def tested_on(self) -> str:
-        count = len(self.evaluation.results) if self.evaluation else 0
-        if not count or any(video.is_labelled for video in self.fold.test):
-            return counted(count, "held-out video")
-        return f"{counted(count, 'validation video')}, which flatters it"
+        folds = [result.fold for result in self.evaluation.results] if self.evaluation else []
+        held_out = folds.count(None)
+        return f"{counted(len(folds), 'video')} ({held_out} held out, {len(folds) - held_out} by cross-validation)"
 
 
 def read_training_data(options: TrainOptions) -> list[Dataset]:
@@ -61,11 +64,17 @@ def read_training_data(options: TrainOptions) -> list[Dataset]:
 
 
 def train_and_register(
-    datasets: Sequence[Dataset], options: RegisterOptions, on_epoch: OnEpoch, out: Path | None = None
+    datasets: Sequence[Dataset],
+    options: RegisterOptions,
+    on_epoch: OnEpoch,
+    out: Path | None = None,
+    progress: Progress = unseen,
 ) -> Trained:
     """The same data and settings resume an interrupted training from its last epoch."""
     videos = [video for dataset in datasets for video in dataset.videos]
-    fold = held_out_fold(videos, options.held_out_share, supervised=options.model != "acgan")
+    fold = held_out_fold(
+        videos, options.held_out_share, supervised=options.model != "acgan", least=options.least_videos
+    )
     train, validation = ([video.example() for video in part] for part in (fold.train, fold.validation))
     data = _data_facts(datasets, fold)
     key = key_of(data, options.shaping())
@@ -76,18 +85,30 @@ def train_and_register(
     ):
         log.settings(options.shaping() | data)
 
-        def report(epoch: int, figures: dict[str, float]) -> None:
-            log.figures(figures, epoch)
-            on_epoch(epoch, figures)
+        epochs = epochs_of(options.training())
+        with progress(f"training {options.model}") as show:
 
-        model = fit(train, validation, options.training(), on_epoch=report, checkpoint=checkpoint)
+            def report(epoch: int, figures: dict[str, float]) -> None:
+                log.figures(figures, epoch)
+                on_epoch(epoch, figures)
+                show(epoch / epochs)
+
+            model = fit(train, validation, options.training(), on_epoch=report, checkpoint=checkpoint)
         earlier = _save(model, out) if out else None
         log.settings({f"settings.{name}": value for name, value in model.card.settings.model_dump().items()})
         log.figures({"kept_epoch": model.card.epoch})
-        evaluation, figures = _evaluate(model, fold, log)
-        version = log.register(model, options.name, {"kind": options.model} | data | figures)
+        predicted = fair_predictions(model, videos, options.folds, options.device, progress)
+        verdict = weigh(predicted, videos, options, progress)
+        facts = {
+            "kind": options.model,
+            "verdict": f"{'' if verdict.promote else 'not '}worth promoting: {verdict.reason}",
+        }
+        if evaluation := judge(predicted, options.model) if predicted else None:
+            log.evaluation(evaluation)
+            facts["held_out_tau"] = shown("kendall_tau", evaluation.figures().kendall_tau)
+        version = log.register(model, options.name, facts | data)
         checkpoint.unlink(missing_ok=True)
-    return Trained(model, version_uri(options.name, version), fold, evaluation, earlier)
+    return Trained(model, version_uri(options.name, version), fold, evaluation, verdict, earlier)
 
 
 def epoch_line(epoch: int, figures: dict[str, float]) -> str:
@@ -123,12 +144,3 @@ def _data_facts(datasets: Sequence[Dataset], fold: Fold) -> dict[str, str]:
         "feature_space": str(datasets[0].space),
         "videos": f"{len(fold.train)} training, {len(fold.validation)} validation, {len(fold.test)} held out",
     }
-
-
-def _evaluate(model: TrainedModel, fold: Fold, log: RunLog) -> tuple[Evaluation | None, dict[str, str]]:
-    for part, videos in (("held_out", fold.test), ("validation", fold.validation)):
-        if any(video.is_labelled for video in videos):
-            evaluation = evaluate_scorer(model, videos, model.card.kind)
-            log.evaluation(evaluation, part)
-            return evaluation, {f"{part}_tau": shown("kendall_tau", evaluation.figures().kendall_tau)}
-    return None, {}

@@ -66,6 +66,11 @@ def describe_version(model: ResolvedModel) -> Version:
         return _described(required_model(client, model.name), version)
 
 
+def champion_label(name: str) -> str:
+    with connected() as client:
+        return _label(name, _champion(required_model(client, name)))
+
+
 def promote(model: ResolvedModel, reason: str) -> str:
     """Make it the champion, and name what it replaces."""
     with connected() as client:

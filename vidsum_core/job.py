@@ -47,6 +47,7 @@ class Setup:
         fields["store"] = asked.store_folder
         model = choose_model(find_model(fields.pop("model", "salience"), registry), asked)
         fields |= {"model": model.label} if model.label == IMAGE_TEXT_SCORER else {}
+        fields |= {"index": True} if model.viewer else {}
         options, notes = SummaryOptions.checked(**fields), []
         model = replace(
             model, about=options.about, image_text_model=options.meaning_settings.get("image_text_model")

@@ -12,7 +12,7 @@ from vidsum_core.editing.summary import Summary
 from vidsum_core.job import METHOD, Job
 from vidsum_core.outputs.folder import SummaryFolder
 from vidsum_core.scoring.choice import ModelChoice, load_scorer
-from vidsum_core.scoring.combined import subject_of, with_meaning
+from vidsum_core.scoring.combined import features_for, subject_of, with_meaning
 
 ResultT = TypeVar("ResultT")
 StageName = Literal["analyse", "select", "render", "report"]
@@ -57,6 +57,5 @@ def select(job: Job, tracks: Tracks) -> tuple[Scores, Edit, Summary]:
 
 
 def score(tracks: Tracks, model: ModelChoice) -> Scores:
-    features = tracks.analysis.features
-    by_picture = tracks.derived(model.scores, lambda: load_scorer(model).score(features))
+    by_picture = tracks.derived(model.scores, lambda: load_scorer(model).score(features_for(model, tracks)))
     return with_meaning(by_picture, tracks, model)

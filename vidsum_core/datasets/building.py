@@ -1,7 +1,7 @@
 """A data set from an archive: its labelled videos, a capped sample of the others, or both."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,13 +23,15 @@ from vidsum_core.archive.marks_file import marks_as_labels
 from vidsum_core.archive.matching import MissingVideoError, VideoIndex
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.options import listed
+from vidsum_core.base.progress import Progress, unseen
 from vidsum_core.base.table import refuse_rows
 from vidsum_core.base.text import some_of
 from vidsum_core.datasets.completion import completed, shots_starting_at
-from vidsum_core.datasets.extraction import extract_videos
-from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions
+from vidsum_core.datasets.extraction import extract_videos, features_of
+from vidsum_core.datasets.options import UNLABELLED_SAMPLE, DatasetOptions, TrackOptions
 from vidsum_core.datasets.values import USUAL_FRAME_RATE, Dataset, DatasetVideo
 from vidsum_core.media.source import FoundVideo
+from vidsum_core.models.viewed import ViewedFeatures
 from vidsum_core.store.features import Features
 from vidsum_core.store.store import Store
 
@@ -83,12 +85,10 @@ def plan_dataset(options: DatasetOptions) -> Plan:
     return Plan({video: labelled[video] for video in found if video in labelled}, others[:count], notes)
 
 
-def build_dataset(
-    options: DatasetOptions, name: str = "archive", on_progress: Callable[[str], None] = lambda _: None
-) -> Dataset:
+def build_dataset(options: DatasetOptions, name: str = "archive", progress: Progress = unseen) -> Dataset:
     """Features come through the store. Copies of one file count as one video, with the labels of both."""
     plan = plan_dataset(options)
-    extraction = extract_videos(plan.videos, options, on_progress)
+    extraction = extract_videos(plan.videos, options, progress)
     return build_planned(replace(plan, notes=plan.notes + extraction.notes), options, extraction.errors, name)
 
 
@@ -104,19 +104,19 @@ def build_planned(
     scale = score_range(scores + rest) if scores else (0.0, 1.0)
     videos: dict[str, DatasetVideo] = {}
     labels_of: dict[str, list[Label]] = defaultdict(list)
-    problems, failures, unseen = [], [], []
+    problems, failures, missed = [], [], []
     for found in plan.videos:
         if found.source in errors:
             failures.append(f"{found.name}: {errors[found.source]}")
             continue
         tracks, labels = tracks_of(found.file, options), plan.labelled.get(found, [])
-        video = analysed_video(tracks, f"video_{len(videos) + 1}", found.name)
+        video = analysed_video(tracks, options, f"video_{len(videos) + 1}", found.name)
         videos.setdefault(
             video.identity, video if labels else _middle(video, options.unlabelled_minutes * 60)
         )
         labels_of[video.identity] += labels
         problems += misplaced(labels, video.duration_seconds, video.frame_rate)
-        unseen += between_samples(labels, tracks.analysis.features.times_seconds)
+        missed += between_samples(labels, tracks.analysis.features.times_seconds)
     refuse_rows(problems)
     if not videos:
         raise VidsumError(f"there is no readable video to put in the data set. {some_of(failures)}".strip())
@@ -129,9 +129,9 @@ def build_planned(
         notes.append(
             f"Rows overlap, and the later file or else the shorter row counts: {some_of(overriding)}."
         )
-    if unseen:
+    if missed:
         notes.append(
-            f"Training misses rows that lie between two samples: {some_of(unseen)}. "
+            f"Training misses rows that lie between two samples: {some_of(missed)}. "
             "If 1.30 means a minute and a half, write 1:30."
         )
     if scale != (0, 1):
@@ -145,7 +145,12 @@ def build_planned(
 
 
 def analysed_video(
-    tracks: Tracks, key: str, name: str, frame_rate: float | None = None, frame_count: int | None = None
+    tracks: Tracks,
+    options: TrackOptions,
+    key: str,
+    name: str,
+    frame_rate: float | None = None,
+    frame_count: int | None = None,
 ) -> DatasetVideo:
     """The video on a grid of frames: the annotations' grid if they have one, else its nominal rate's."""
     analysis = tracks.analysis
@@ -162,7 +167,7 @@ def analysed_video(
         frame_count=frame_count,
         frame_rate=frame_rate,
         picks=frames[inside].clip(0, frame_count - 1),
-        features=_excerpt(analysis.features, inside),
+        features=_excerpt(features_of(tracks, options), inside),
         shots=shots_starting_at(frames[tracks.shot_starts[1:]], frame_count),
         content=analysis.content,
     )
@@ -198,8 +203,8 @@ def _middle(video: DatasetVideo, seconds: float) -> DatasetVideo:
 
 def _excerpt(features: Features, rows: slice) -> Features:
     """A copy, since a view would keep the whole video in memory."""
-    times, directions = features.times_seconds[rows].copy(), features.directions[rows].copy()
-    return Features(times, directions, features.lengths[rows].copy(), features.space)
+    names = ["times_seconds", "directions", "lengths", *["view_of"] * isinstance(features, ViewedFeatures)]
+    return replace(features, **{name: getattr(features, name)[rows].copy() for name in names})
 
 
 def _shuffled(name: str) -> int:

@@ -21,5 +21,7 @@ def describe(dataset: Dataset) -> dict[str, str]:
     facts["shots"] = f"{sum(len(video.shots) for video in videos if video.shots is not None) or 'none'}"
     width = next((video.features.directions.shape[1] for video in videos if video.features is not None), 0)
     facts["features"] = f"{dataset.space}, {width} wide" if width else "none"
+    if dataset.viewer:
+        facts["image-text"] = dataset.viewer.name
     facts["fingerprint"] = dataset.fingerprint
     return facts

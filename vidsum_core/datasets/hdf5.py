@@ -24,10 +24,12 @@ from vidsum_core.datasets.values import (
     check_mixable,
     usual_picks,
 )
+from vidsum_core.models.viewed import PROMPTS, ViewedFeatures, Viewer
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace
 
 FORMAT_VERSION = 1
+_VIEW_FIELDS = "view_of", "view_vectors", "prompt_logits"
 
 
 def read_dataset(path: str | Path, space_name: str | None = None) -> Dataset:
@@ -60,6 +62,8 @@ def write_dataset(dataset: Dataset, path: Path) -> None:
         file.attrs["format_version"] = FORMAT_VERSION
         if dataset.space:
             file.attrs["feature_space"] = dataset.space.model_dump_json()
+        if dataset.viewer:
+            file.attrs["image_text_model"] = dataset.viewer.model_dump_json()
         for video in dataset.videos:
             group = file.create_group(video.key)
             for name, value in _fields(video).items():
@@ -140,6 +144,7 @@ def _video_of(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
         per_sample("features", vectors[:, 0], float)
         times = per_sample("times_seconds", numbers_in(group, "times_seconds"), float)
         features = Features.from_vectors(picks / frame_rate if times is None else times, vectors, space)
+        features = _with_views(features, group)
     if summaries is not None:
         summaries = _per_annotator("user_summary", summaries > 0, frame_count)
     if ratings is not None:
@@ -160,6 +165,29 @@ def _video_of(key: str, group: h5py.Group, space: FeatureSpace) -> DatasetVideo:
         summaries=summaries,
         ratings=ratings,
         content=text_in(group, "content"),
+    )
+
+
+def _with_views(features: Features, group: h5py.Group) -> Features:
+    view_of, vectors, logits = (numbers_in(group, name) for name in _VIEW_FIELDS)
+    if view_of is None or vectors is None or logits is None:
+        return features
+    try:
+        viewer = Viewer.model_validate_json(group.file.attrs.get("image_text_model", ""))
+    except ValidationError:
+        viewer = None
+    shapes_fit = vectors.ndim == 2 and (view_of.shape, logits.shape) == (
+        (len(features),),
+        (len(vectors), len(PROMPTS)),
+    )
+    if not (viewer and shapes_fit and np.isin(view_of, np.arange(len(vectors))).all()):
+        raise VidsumError("its image-text track is damaged: build the data set again")
+    return ViewedFeatures(
+        **vars(features),
+        viewer=viewer,
+        view_of=view_of.astype(np.intp),
+        view_vectors=vectors,
+        prompt_logits=logits,
     )
 
 
@@ -239,4 +267,4 @@ def _fields(video: DatasetVideo) -> dict[str, Any]:
         "fps": video.frame_rate,
         "times_seconds": None if features is None else features.times_seconds,
         "content": video.identity,
-    }
+    } | {name: getattr(features, name, None) for name in _VIEW_FIELDS}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from vidsum_core.analysis.tracks import tracks_of
 from vidsum_core.archive.discovery import find_videos
 from vidsum_core.base.errors import UnreadableVideoError, VidsumError
+from vidsum_core.base.progress import Progress, unseen
 from vidsum_core.base.table import read_text
 from vidsum_core.base.text import natural_order, some_of
 from vidsum_core.datasets.annotations import TVSUM_HIGHEST, TVSUM_LOWEST, Annotation, read_annotations
@@ -26,11 +27,13 @@ from vidsum_core.media.source import FoundVideo
 _LENGTH_TOLERANCE = 0.05
 
 
-def import_dataset(options: ImportOptions, on_progress: Callable[[str], None] = lambda _: None) -> Dataset:
+def import_dataset(options: ImportOptions, progress: Progress = unseen) -> Dataset:
+    if options.image_text and not options.videos:
+        raise VidsumError("--image-text needs the pictures: add --videos FOLDER")
     annotations = read_annotations(options.annotations)
     known = _read_like(options.like, options.space) if options.like else ()
     files = _files_for(annotations, options.videos) if options.videos else {}
-    extraction = extract_videos(list(files.values()), options, on_progress) if files else Extraction({})
+    extraction = extract_videos(list(files.values()), options, progress) if files else Extraction({})
     videos, failures = [], []
     for number, annotation in enumerate(annotations, 1):
         key = f"video_{number}"
@@ -140,7 +143,7 @@ def _extracted(
             f"the annotations cover {annotated_seconds:.1f} s, and {found.name} lasts "
             f"{analysis.duration_seconds:.1f} s: it is another cut of the video"
         )
-    video = analysed_video(tracks, key, annotation.name, frame_rate, frame_count)
+    video = analysed_video(tracks, options, key, annotation.name, frame_rate, frame_count)
     return (
         replace(video, key=like.key, shots=video.shots if like.shots is None else like.shots)
         if like

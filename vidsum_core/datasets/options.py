@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from vidsum_core.base.options import Options
-from vidsum_core.settings import FeatureOptions
+from vidsum_core.settings import DEFAULT_IMAGE_TEXT_MODEL, FeatureOptions, ImageTextModelName
 
 SpaceName = Annotated[
     str | None,
@@ -16,7 +16,14 @@ SpaceName = Annotated[
 UNLABELLED_SAMPLE = 200
 
 
-class DatasetOptions(FeatureOptions):
+class TrackOptions(FeatureOptions):
+    image_text: bool | None = Field(
+        None, description="Add the image-text track, to evaluate siglip and to train on what pictures show."
+    )
+    image_text_model: ImageTextModelName = DEFAULT_IMAGE_TEXT_MODEL
+
+
+class DatasetOptions(TrackOptions):
     """What makes a data set of an archive."""
 
     source: str | list[str] = Field(description="The archive: videos, or folders of them.")
@@ -44,7 +51,7 @@ class BuildOptions(DatasetOptions):
     out: Path = Field(description="The HDF5 file to write.")
 
 
-class ImportOptions(FeatureOptions):
+class ImportOptions(TrackOptions):
     annotations: Path = Field(
         description="SumMe's folder of .mat files, TVSum's .mat or .tsv, or keyframes as a table or folders."
     )

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.example import Example
+from vidsum_core.models.viewed import ViewedFeatures, Viewer
 from vidsum_core.store.features import Features, check_one_space
 from vidsum_core.store.space import FeatureSpace
 
@@ -99,14 +100,20 @@ class Dataset:
     def space(self) -> FeatureSpace | None:
         return next((video.features.space for video in self.videos if video.features is not None), None)
 
+    @property
+    def viewer(self) -> Viewer | None:
+        """Of the image-text track, if it has one."""
+        viewed = (video.features for video in self.videos if isinstance(video.features, ViewedFeatures))
+        return next((features.viewer for features in viewed), None)
+
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with the videos, their labels and the feature space, but not with names or order."""
+        """Changes with the videos, their labels and what made the features, but not with names or order."""
         videos = [
             _digest([video.identity, video.targets, video.shots, video.summaries, video.ratings])
             for video in self.videos
         ]
-        return _digest([str(self.space), *sorted(videos)])
+        return _digest([str(self.space), *([self.viewer.key] if self.viewer else []), *sorted(videos)])
 
 
 def usual_picks(frame_count: int) -> Frames:

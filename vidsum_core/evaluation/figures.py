@@ -14,6 +14,9 @@ class Figures(NamedTuple):
     gain: float  # of vidsum's own selection: 0 for a random choice, 1 for the best-rated 15%
 
 
+UNKNOWN = Figures(*[math.nan] * len(Figures._fields))
+BASELINES = "salience", "random", "human"  # shown beside every model
+
 TITLES = dict(zip(Figures._fields, ("F (best)", "F (mean)", "tau", "rho", "gain"), strict=True))
 
 _FORMATS = {"f_score_max": "z.1f", "f_score_mean": "z.1f", "gain": "z.2f"}

@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vidsum_core.base.atomic import write_atomically
@@ -27,6 +27,13 @@ def check_folder(folder: Path) -> None:
         raise VidsumError(f"{folder / taken[0]} is not from an evaluation: choose another --out")
 
 
+def write_evaluations(evaluations: Sequence[Evaluation], folder: Path) -> None:
+    """Several get a folder each, such as 1-linear."""
+    for number, evaluation in enumerate(evaluations, 1):
+        own = folder / f"{number}-{_file_name(evaluation.label[-80:])}" if len(evaluations) > 1 else folder
+        write_evaluation(evaluation, own)
+
+
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     """Plots of an earlier evaluation go, so that the folder describes one."""
     check_folder(folder)
@@ -44,17 +51,20 @@ def _files(evaluation: Evaluation) -> Iterator[tuple[str, str | bytes]]:
     yield "videos.csv", _table(evaluation)
     yield "overview.png", overview_plot(evaluation)
     for number, result in enumerate(evaluation.results, 1):
-        key = re.sub(r"[^\w-]", "_", result.video.key, flags=re.ASCII)[:80]
-        yield f"plots/plot-{number:04}-{key}.png", video_plot(result)
+        yield f"plots/plot-{number:04}-{_file_name(result.video.key[:80])}.png", video_plot(result)
+
+
+def _file_name(text: str) -> str:
+    return re.sub(r"[^\w-]", "_", text, flags=re.ASCII)
 
 
 def _table(evaluation: Evaluation) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    columns = [who + figure for who in ("", "random_", "human_") for figure in Figures._fields]
+    columns = [who + figure for who in ("", "random_", "human_", "salience_") for figure in Figures._fields]
     writer.writerow(["key", "name", "fold", *columns])
     for result in evaluation.results:
-        values = (*result.model, *result.random, *result.human)
+        values = (*result.model, *result.random, *result.human, *result.salience)
         names = (_as_text(result.video.key), _as_text(result.video.name))
         writer.writerow(
             [*names, result.fold, *("" if math.isnan(value) else round(value, 4) for value in values)]

@@ -1,4 +1,4 @@
-"""Scores in, results beside the random and human figures out."""
+"""Scores in, results beside those of salience, random scores and people out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -10,19 +10,17 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.text import some_of
 from vidsum_core.datasets.completion import completed
 from vidsum_core.datasets.values import DatasetVideo
+from vidsum_core.evaluation.figures import UNKNOWN, Figures
 from vidsum_core.evaluation.metrics import Judge, papers_selection
 from vidsum_core.evaluation.options import RANDOM_DRAWS, SelectionName
 from vidsum_core.evaluation.product_selection import product_selection
 from vidsum_core.evaluation.results import Evaluation, VideoResult
+from vidsum_core.models.salience import Salience
 from vidsum_core.scoring.choice import Scorer
 
 # A video, its fold if it has one, and its scores.
 Prediction = tuple[DatasetVideo, int | None, NDArray[Any]]
-
-
-def evaluate_scorer(scorer: Scorer, videos: Sequence[DatasetVideo], label: str) -> Evaluation:
-    """One model on the labelled ones among these videos, with the papers' selection."""
-    return judge(predictions(scorer, [video for video in videos if video.is_labelled]), label)
+Baselines = tuple[Figures, Figures, Figures]  # of salience, random scores and people
 
 
 def predictions(
@@ -37,8 +35,11 @@ def judge(
     label: str,
     selection: SelectionName = "papers",
     random_draws: int = RANDOM_DRAWS,
+    known: dict[DatasetVideo, Baselines] | None = None,
 ) -> Evaluation:
+    """`known` keeps the baselines from one call to the next, since they cost more than the rest."""
     select = product_selection if selection == "product" else papers_selection
+    known = {} if known is None else known
     results, shotless, unrated = [], [], []
     for video, fold, scores in predicted:
         if not video.is_labelled:
@@ -47,7 +48,10 @@ def judge(
             raise VidsumError(f"{label} gave {video.name} scores that are NaN or infinite")
         whole = completed(video)
         panel = Judge(whole, select)
-        figures = panel.figures(scores), panel.random(random_draws), panel.human()
+        if video not in known:
+            salience = panel.figures(Salience().score(video.features)) if video.features else UNKNOWN
+            known[video] = salience, panel.random(random_draws), panel.human()
+        figures = panel.figures(scores), *known[video]
         results.append(VideoResult(whole, fold, scores, panel.chosen(scores), *figures))
         shotless += [video.name] * (video.shots is None)
         unrated += [video.name] * (video.ratings is None and video.summaries is not None)

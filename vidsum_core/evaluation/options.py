@@ -7,8 +7,9 @@ from pydantic import Field, model_validator
 
 from vidsum_core.base.options import listed
 from vidsum_core.datasets.options import SpaceName
-from vidsum_core.models.settings import KINDS
+from vidsum_core.models.settings import KINDS, Kind
 from vidsum_core.training.options import TrainingOptions
+from vidsum_core.training.recipes import has_setting
 
 Setting = Literal["canonical", "augmented", "combined", "transfer", "one-to-one"]
 SelectionName = Literal["papers", "product"]
@@ -19,12 +20,13 @@ RANDOM_DRAWS = 50
 
 class EvaluateOptions(TrainingOptions):
     dataset: Path = Field(description="The HDF5 data set to test on.")
-    model: str | None = Field(  # type: ignore[assignment]
+    model: str | list[str] | None = Field(  # type: ignore[assignment]
         None,
-        description=f"salience, a model folder, a models:/ URI, or to cross-validate: {', '.join(KINDS)}.",
+        description="salience, siglip, a model folder, a models:/ URI, or to cross-validate: "
+        f"{', '.join(KINDS)}. Repeat it to compare several.",
     )
     scores: Path | list[Path] = Field(
-        [], description="HDF5 with an array for each video key, per sample or per frame. Can be repeated."
+        [], description="HDF5 files with an array for each video key, per sample or per frame."
     )
     setting: Setting = Field("canonical", description="How the other data sets are used.")
     other: Path | list[Path] = Field([], description="Another data set, for the setting or the split file.")
@@ -43,10 +45,28 @@ class EvaluateOptions(TrainingOptions):
     )
     out: Path | None = Field(None, description="A folder for the figures, the per-video table and the plots.")
 
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(listed(self.model or [])))
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """Those of the models that are trained here."""
+        return [kind for kind in KINDS if kind in self.models]
+
+    def training_of(self, kind: Kind) -> TrainingOptions:
+        """A setting goes to the models that have it. If none has, it stays, and is refused."""
+        names = {
+            name
+            for name in TrainingOptions.model_fields
+            if has_setting(kind, name) or not any(has_setting(other, name) for other in self.kinds)
+        }
+        return TrainingOptions.checked(**self.model_dump(include=names) | {"model": kind})
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.model is None) == (not self.scores):
-            raise ValueError("give either --model, such as salience, or --scores FILE.h5")
+        if not self.models and not self.scores:
+            raise ValueError("give --model, such as salience, or --scores FILE.h5")
         if self.setting == "canonical" and self.other and self.splits in DRAWN_SPLITS:
             raise ValueError("say how to use --other: --setting augmented, combined, transfer or one-to-one")
         if self.setting != "canonical" and not self.other:
@@ -59,8 +79,6 @@ class EvaluateOptions(TrainingOptions):
             )
         for name, field in TrainingOptions.model_fields.items():
             trains_only = name not in ("model", "seed", "device")
-            if trains_only and self.model not in KINDS and getattr(self, name) != field.default:
-                raise ValueError(
-                    f"{name} is a training setting, and {self.model or '--scores'} is not trained here"
-                )
+            if trains_only and not self.kinds and getattr(self, name) != field.default:
+                raise ValueError(f"{name} is a training setting, and no model is trained here")
         return self

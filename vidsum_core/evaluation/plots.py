@@ -46,8 +46,8 @@ def video_plot(result: VideoResult) -> bytes:
 
 
 def overview_plot(evaluation: Evaluation) -> bytes:
-    """Each figure for the model, random scores and people: a dot for each video, and a bar at the mean."""
-    figure = Figure(figsize=(12, 3.4), layout="constrained")
+    """Each figure for the model and the baselines: a dot for each video, and a bar at the mean."""
+    figure = Figure(figsize=(14, 3.4), layout="constrained")
     for name, axes in zip(Figures._fields, figure.subplots(1, len(Figures._fields)), strict=True):
         _strips(axes, evaluation, name)
     figure.suptitle(evaluation.label[-100:], x=0.01, ha="left", parse_math=False)
@@ -57,16 +57,17 @@ def overview_plot(evaluation: Evaluation) -> bytes:
 def _strips(axes: Axes, evaluation: Evaluation, name: str) -> None:
     jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(evaluation.results))
     ticks = []
-    for position, (who, colour) in enumerate((("model", _ORANGE), ("random", _GREY), ("human", _BLUE))):
+    for position, who in enumerate(["model", *evaluation.baselines]):
+        colour = {"model": _ORANGE, "human": _BLUE}.get(who, _GREY)
         values = [getattr(getattr(result, who), name) for result in evaluation.results]
-        mean = getattr(evaluation.figures(who), name)  # type: ignore[arg-type]
+        mean = getattr(evaluation.figures(who), name)
         axes.scatter(position + jitter, values, s=10, color=colour, linewidths=0)
         axes.plot([position - 0.32, position + 0.32], [mean, mean], color=_INK)
         ticks.append(f"{who}\n{shown(name, mean)}")
     interval = evaluation.interval(name)
     axes.plot([0, 0], [interval.low, interval.high], color=_INK, marker="_")
-    axes.set_xticks(range(3), ticks)
-    axes.set_xlim(-0.5, 2.5)
+    axes.set_xticks(range(len(ticks)), ticks, fontsize=8)
+    axes.set_xlim(-0.5, len(ticks) - 0.5)
     axes.set_title(TITLES[name], fontsize=10)
 
 

@@ -1,20 +1,19 @@
 """What an evaluation found."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidsum_core.datasets.values import DatasetVideo
-from vidsum_core.evaluation.figures import Figures
+from vidsum_core.evaluation.figures import BASELINES, Figures
 from vidsum_core.evaluation.intervals import Interval, bootstrap, paired_bootstrap
 from vidsum_core.evaluation.metrics import mean_figures
 
 FORMAT_VERSION = 1
-Who = Literal["model", "random", "human"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +23,7 @@ class VideoResult:
     scores: NDArray[Any]  # per sample or per frame
     chosen: NDArray[np.bool_]  # (frames,)
     model: Figures
+    salience: Figures  # unknown for a video without features
     random: Figures
     human: Figures
 
@@ -33,8 +33,7 @@ class VideoResult:
             "name": self.video.name,
             "fold": self.fold,
             **_plain(self.model),
-            "random": _plain(self.random),
-            "human": _plain(self.human),
+            **{who: _plain(getattr(self, who)) for who in BASELINES},
         }
 
 
@@ -45,37 +44,73 @@ class Evaluation:
     notes: tuple[str, ...] = ()
     protocol: Mapping[str, Any] = field(default_factory=dict)  # what a repeat would need
 
-    def figures(self, who: Who = "model") -> Figures:
+    def figures(self, who: str = "model") -> Figures:
+        """`who` can also be one of the baselines."""
         return mean_figures(getattr(result, who) for result in self.results)
 
     def interval(self, figure: str) -> Interval:
         videos, values = zip(*self._by_video(figure), strict=True)
         return bootstrap(values, videos)
 
-    def gain_over_random(self, figure: str) -> Interval:
-        return paired_bootstrap(self._by_video(figure), self._by_video(figure, "random"))
+    def gain_over(self, other: "Evaluation | str", figure: str = "kendall_tau") -> Interval:
+        """A paired bootstrap against a baseline, or against another evaluation on the videos that both have."""
+        theirs = self._by_video(figure, other) if isinstance(other, str) else other._by_video(figure)
+        return paired_bootstrap(self._by_video(figure), theirs)
 
-    def gain_over(self, other: "Evaluation", figure: str = "kendall_tau") -> Interval:
-        """A paired bootstrap on the videos that both evaluated."""
-        return paired_bootstrap(self._by_video(figure), other._by_video(figure))
+    @property
+    def baselines(self) -> list[str]:
+        """Those that a table should show."""
+        has_salience = self.label != "salience" and any(result.video.features for result in self.results)
+        return [who for who in BASELINES if who != "salience" or has_salience]
 
     def summary(self) -> dict[str, Any]:
-        """The object that `vidsum evaluate --json` prints. A figure that cannot be had is None."""
+        """As JSON takes it. A figure that cannot be had is None."""
         return {
             "format_version": FORMAT_VERSION,
             "model": self.label,
             **_plain(self.figures()),
-            "random": _plain(self.figures("random")),
-            "human": _plain(self.figures("human")),
+            **{who: _plain(self.figures(who)) for who in BASELINES},
             "interval_95": {figure: _plain(self.interval(figure)) for figure in Figures._fields},
-            "gain_over_random": {figure: _plain(self.gain_over_random(figure)) for figure in Figures._fields},
+            **{
+                f"gain_over_{who}": {
+                    figure: _plain(self.gain_over(who, figure)) for figure in Figures._fields
+                }
+                for who in ("salience", "random")
+            },
             **self.protocol,
             "notes": list(self.notes),
             "videos": [result.row() for result in self.results],
         }
 
-    def _by_video(self, figure: str, who: Who = "model") -> list[tuple[str, float]]:
+    def _by_video(self, figure: str, who: str = "model") -> list[tuple[str, float]]:
         return [(result.video.identity, getattr(getattr(result, who), figure)) for result in self.results]
+
+
+def rows_of(evaluations: Sequence[Evaluation]) -> list[tuple[str, Figures]]:
+    """Each model, and then the baselines, on the videos of the one that has most."""
+    labels = [evaluation.label for evaluation in evaluations]
+    fullest = max(evaluations, key=lambda evaluation: len(evaluation.results))
+    return [(evaluation.label, evaluation.figures()) for evaluation in evaluations] + [
+        (who, fullest.figures(who)) for who in fullest.baselines if who not in labels
+    ]
+
+
+def notes_of(evaluations: Sequence[Evaluation]) -> list[str]:
+    """A note that does not hold for all of them says whose it is."""
+    notes = (
+        note if all(note in other.notes for other in evaluations) else f"{evaluation.label}: {note}"
+        for evaluation in evaluations
+        for note in evaluation.notes
+    )
+    return list(dict.fromkeys(notes))
+
+
+def summary_of(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
+    """What `vidsum evaluate --json` prints."""
+    summaries = [evaluation.summary() for evaluation in evaluations]
+    return (
+        summaries[0] if len(summaries) == 1 else {"format_version": FORMAT_VERSION, "evaluations": summaries}
+    )
 
 
 def _plain(values: Figures | Interval) -> dict[str, float | None]:

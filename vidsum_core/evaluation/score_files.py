@@ -1,6 +1,5 @@
 """Anyone's predictions: HDF5 with an array for each video key."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,30 +18,28 @@ _ARRAY_NAMES = ("importance_scores", "scores", "score")
 Scores = dict[DatasetVideo, NDArray[np.float64]]
 
 
-def read_scores(paths: Sequence[Path], dataset: Dataset) -> tuple[Scores, list[str]]:
+def read_scores(path: Path, dataset: Dataset) -> tuple[Scores, list[str]]:
     """Each video's scores, per sample or per frame, and notes for the user."""
     videos = {video.name: video for video in dataset.videos} | {video.key: video for video in dataset.videos}
-    scores: Scores = {}
-    unknown = []
-    for path in paths:
-        with open_hdf5(path) as file:
-            for key in file:
-                if key not in videos:
-                    unknown.append(key)
-                elif videos[key] in scores:
-                    raise VidsumError(f"{key} has scores already: evaluate overlapping files one at a time")
-                else:
-                    scores[videos[key]] = _scores_of(member(file, key), key, videos[key])
+    with open_hdf5(path) as file:
+        scores = {
+            videos[key]: _scores_of(member(file, key), key, videos[key]) for key in file if key in videos
+        }
+        unknown = [key for key in file if key not in videos]
     if not scores:
         raise VidsumError(
-            f"no scores in {paths[0]} are under a key of {dataset.name}, such as {dataset.videos[0].key}"
+            f"no scores in {path} are under a key of {dataset.name}, such as {dataset.videos[0].key}"
         )
     notes = [f"Not in {dataset.name}, and ignored: {some_of(unknown)}."] if unknown else []
-    if any((values < 0).any() for values in scores.values()):
-        # The knapsack never takes a shot whose value is negative.
-        scores = {video: (values - values.min()) / (np.ptp(values) or 1) for video, values in scores.items()}
-        notes.append("Some scores are negative, so each video's were rescaled to run from 0 to 1.")
     return scores, notes
+
+
+def without_negatives(scores: Scores) -> tuple[Scores, list[str]]:
+    """The knapsack never takes a shot whose value is negative."""
+    if all((values >= 0).all() for values in scores.values()):
+        return scores, []
+    rescaled = {video: (values - values.min()) / (np.ptp(values) or 1) for video, values in scores.items()}
+    return rescaled, ["Some scores are negative, so each video's were rescaled to run from 0 to 1."]
 
 
 def _scores_of(node: Any, key: str, video: DatasetVideo) -> NDArray[np.float64]:

@@ -1,8 +1,10 @@
 """One video, as training sees it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from vidsum_core.store.features import Features
@@ -27,3 +29,9 @@ class Example:
     def known_targets(self) -> NDArray[np.float32]:
         """The targets of those samples."""
         return np.empty(0, np.float32) if self.targets is None else self.targets[self.labelled]
+
+
+def labels_key(examples: Iterable[Example]) -> str:
+    """Changes with any label, but not with the names or the order of the videos."""
+    each = (xxhash.xxh3_128_digest(one.labelled.tobytes() + one.known_targets.tobytes()) for one in examples)
+    return xxhash.xxh3_128_hexdigest(b"".join(sorted(each)))

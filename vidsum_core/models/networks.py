@@ -82,4 +82,4 @@ def network_scores(network: nn.Module, settings: NetworkSettings, inputs: Inputs
         for window, window_scores in zip(batch, scores, strict=True):
             total[window] += fade * window_scores
             weight[window] += fade
-    return np.asarray(total / weight, np.float32)
+    return inputs.by_sample(total / weight).astype(np.float32)

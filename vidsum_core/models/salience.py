@@ -78,12 +78,12 @@ def _portrait_direction(backbone: str, weights: str) -> NDArray[np.float32] | No
     return np.load(known[backbone]).astype(np.float32) if backbone in known else None
 
 
-def smoothed(values: Floats, times: Floats, durations: Floats) -> Floats:
+def smoothed(values: Floats, times: Floats, durations: Floats, seconds: float = _SMOOTHING_SECONDS) -> Floats:
     """Under a Gaussian in time, however the samples are spaced. Each is spread over the time that it stands for."""
     sums, weights = values * durations, durations.copy()
     middles, spreads = times + durations / 2, durations**2 / 12
     for lag in range(1, len(values)):
-        variances = _SMOOTHING_SECONDS**2 + spreads[lag:] + spreads[:-lag]
+        variances = seconds**2 + spreads[lag:] + spreads[:-lag]
         nearness = np.exp(-0.5 * (middles[lag:] - middles[:-lag]) ** 2 / variances)
         if nearness.max() < 1e-3:
             break

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from vidsum_core.base.atomic import write_atomically
 from vidsum_core.base.errors import VidsumError
+from vidsum_core.models.blend import prior_of
 from vidsum_core.models.card import CARD_FILE, ModelCard, read_card
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.settings import LinearSettings
+from vidsum_core.models.viewed import squashed
 from vidsum_core.store.features import Features, Floats, standardised
 
 if TYPE_CHECKING:
@@ -33,24 +35,25 @@ class TrainedModel:
 
     def score(self, features: Features) -> NDArray[np.float32]:
         """One importance per sample, from 0 to 1."""
-        self.card.check_space(features.space)
-        if features.directions.shape[1] != self.card.feature_width:
-            raise VidsumError(
-                f"this model reads {self.card.feature_width} features a sample, and these have "
-                f"{features.directions.shape[1]}: they cannot both be {features.space}"
-            )
+        self.card.check_features(features)
         if not len(features):
             return np.empty(0, np.float32)
-        scores = self._unspread(features)
-        if self.card.settings.spread:
-            scores = 0.5 + 0.5 * np.tanh(_SPREAD / 2 * standardised(scores.astype(np.float64), floor=1e-5))
+        settings, blend = self.card.settings, self.card.blend
+        scores = self._learned(features).astype(np.float64)
+        if blend:
+            scores = blend.scores(prior_of(features, self.card.viewer is not None), scores, features)
+        elif isinstance(settings, LinearSettings):  # of format version 1
+            scores = features.smoothed(scores, settings.smoothing_seconds)
+        if settings.spread:
+            weights = features.durations_seconds() if blend or self.card.step_seconds else None
+            return squashed(_SPREAD / 2 * standardised(scores, 1e-5, weights))
         return scores.astype(np.float32)
 
-    def _unspread(self, features: Features) -> Floats:
+    def _learned(self, features: Features) -> Floats:
         settings = self.card.settings
-        inputs = Inputs(features, settings.inputs)
+        inputs = Inputs(features, settings.inputs, self.card.step_seconds)
         if isinstance(settings, LinearSettings):
-            return features.smoothed(inputs.times(self.weights["weight"]), settings.smoothing_seconds)
+            return inputs.times(self.weights["weight"])
         from vidsum_core.models.networks import network_scores, restored_network
 
         if self._network is None:

@@ -8,7 +8,7 @@ Kind = Literal["linear", "adsum-a", "adsum-m", "acgan", "acgan-sup"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 RecipeName = Literal["default", "paper"]
 # See `Inputs` for what each means.
-InputStyle = Literal["raw", "scaled", "centred"]
+InputStyle = Literal["raw", "scaled", "centred", "timed", "image-text"]
 
 
 class _Settings(BaseModel, frozen=True, extra="forbid"):
@@ -18,7 +18,7 @@ class _Settings(BaseModel, frozen=True, extra="forbid"):
 
 class LinearSettings(_Settings, frozen=True):
     family: Literal["linear"] = "linear"
-    # None until cross-validation has picked them.
+    # None until training has picked them.
     ridge: float | None = None
     smoothing_seconds: float | None = None
 

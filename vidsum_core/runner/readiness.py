@@ -40,7 +40,7 @@ class Readiness:
             model = image_text_model(options.image_text_model)
             if self.lacks_views:
                 model.picture_tower(options.device, gpu_slot)
-            if self.setup.model.image_text_model:
+            if self.setup.model.image_text_model or self.setup.model.viewer:
                 model.text_vector("")
         if not self.needs_backbone:
             return []

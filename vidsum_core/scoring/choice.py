@@ -9,11 +9,13 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from vidsum_core.analysis.downloads import named_image_text_model
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.card import read_card
 from vidsum_core.models.salience import Salience
 from vidsum_core.models.settings import KINDS
-from vidsum_core.settings import IMAGE_TEXT_SCORER, FeatureOptions, SummaryOptions
+from vidsum_core.models.viewed import Prompted, Viewer, check_viewer
+from vidsum_core.settings import DEFAULT_IMAGE_TEXT_MODEL, IMAGE_TEXT_SCORER, FeatureOptions, SummaryOptions
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.store.tracks import SALIENCE, Track
@@ -30,11 +32,11 @@ class Scorer(Protocol):
 @dataclass(frozen=True)
 class FoundModel:
     label: str  # recorded in every summary
-    folder: Path | None  # None for salience
+    folder: Path | None  # None for a scorer that is never trained
 
     def load(self, device: str = "cpu") -> Scorer:
         if self.folder is None:
-            return Salience()
+            return Prompted() if self.label == IMAGE_TEXT_SCORER else Salience()
         from vidsum_core.models.saved import load_model
 
         return load_model(self.folder, device)
@@ -44,6 +46,7 @@ class FoundModel:
 class ModelChoice(FoundModel):
     scores: Track  # under which the store keeps its scores
     space: FeatureSpace  # of the features to extract
+    viewer: Viewer | None = None  # of the image-text track, if the scorer reads it
     about: str | None = None
     image_text_model: str | None = None  # None if the scores use no pictures' meaning
 
@@ -84,6 +87,10 @@ def find_model(model: str | None, registry: Registry | None = None) -> FoundMode
 
 def choose_model(found: FoundModel, options: FeatureOptions) -> ModelChoice:
     """For use on videos. A trained model brings its own feature space, and refuses any other."""
+    if found.label == IMAGE_TEXT_SCORER:
+        viewer = _viewer_in(options)
+        scores = Track(f"{found.label}-{viewer.key}", SALIENCE.version)
+        return ModelChoice(found.label, None, scores, options.feature_space(), viewer)
     if found.folder is None:
         return ModelChoice(found.label, None, SALIENCE, options.feature_space())
     card = read_card(found.folder)
@@ -94,7 +101,15 @@ def choose_model(found: FoundModel, options: FeatureOptions) -> ModelChoice:
         )
     space = options.feature_space(card.space)
     card.check_space(space)
-    return ModelChoice(found.label, found.folder, Track(card.fingerprint, 1), space)
+    if card.viewer:
+        check_viewer(card.viewer, _viewer_in(options))
+    scores = Track(card.fingerprint, SALIENCE.version if card.blend else 1)
+    return ModelChoice(found.label, found.folder, scores, space, card.viewer and _viewer_in(options))
+
+
+def _viewer_in(options: FeatureOptions) -> Viewer:
+    named = named_image_text_model(getattr(options, "image_text_model", DEFAULT_IMAGE_TEXT_MODEL))
+    return Viewer(name=named.name, key=named.key)
 
 
 @lru_cache(maxsize=2)

@@ -29,20 +29,24 @@ class Clips:
     supervision every sample counts as labelled. A video shorter than a clip is taken whole.
     """
 
-    def __init__(self, examples: Sequence[Example], settings: NetworkSettings, supervised: bool) -> None:
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        settings: NetworkSettings,
+        supervised: bool,
+        step_seconds: float | None = None,
+    ) -> None:
         self._settings = settings
-        self._feature_width = examples[0].features.directions.shape[1]
+        self.inputs = [Inputs(example.features, settings.inputs, step_seconds) for example in examples]
+        self._feature_width = self.inputs[0].feature_width
         self._dropout = min(settings.dropout, max(1 - _FEWEST_KEPT / self._feature_width, 0))
-        self.inputs = [Inputs(example.features, settings.inputs) for example in examples]
         self._targets = [
-            example.targets.astype(np.float32)
+            example.targets[inputs.samples].astype(np.float32)
             if supervised and example.targets is not None
-            else np.full(len(example.features), np.nan, np.float32)
-            for example in examples
+            else np.full(len(inputs), np.nan, np.float32)
+            for example, inputs in zip(examples, self.inputs, strict=True)
         ]
-        self._anchors = [
-            example.labelled if supervised else np.arange(len(example.features)) for example in examples
-        ]
+        self._anchors = [np.flatnonzero(~np.isnan(each) | (not supervised)) for each in self._targets]
 
     def epoch(self, generator: np.random.Generator, device: Device) -> Iterator[Batch]:
         size = self._settings.batch_size

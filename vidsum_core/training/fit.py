@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import xxhash
 
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.models.card import FORMAT_VERSION, ModelCard
-from vidsum_core.models.example import Example
+from vidsum_core.models.blend import prior_of
+from vidsum_core.models.card import ModelCard
+from vidsum_core.models.example import Example, labels_key
 from vidsum_core.models.saved import TrainedModel, weights_hash
-from vidsum_core.models.settings import LinearSettings, Settings
+from vidsum_core.models.settings import LinearSettings
+from vidsum_core.models.viewed import ViewedFeatures, Viewer, viewed
 from vidsum_core.store.features import check_one_space
 from vidsum_core.training.options import TrainingOptions
-from vidsum_core.training.outcome import OnEpoch
+from vidsum_core.training.outcome import OnEpoch, Outcome
 from vidsum_core.training.recipes import settings_for
-from vidsum_core.training.ridge import train_linear
+from vidsum_core.training.ridge import fit_ridge
 
 
 def fit(
@@ -28,52 +29,74 @@ def fit(
 ) -> TrainedModel:
     """Train on `train`, and keep the epoch that ranks `validation` best, or the last if that is empty.
 
-    `acgan` reads no label, and always keeps its last epoch. `checkpoint` is a file that is written after
-    each epoch, and from which the same call resumes. It is the caller's to delete.
+    `linear` has no epoch to pick, and learns from both. `acgan` reads no label, and keeps its last epoch.
+    `checkpoint` is a file that is written after each epoch, and from which the same call resumes. It is
+    the caller's to delete.
     """
-    names = tuple(example.name for example in [*train, *validation])
-    check_one_space((example.name, example.features) for example in [*train, *validation])
-    supervised = options.model != "acgan"
-    train, validation = (_labelled(train), validation) if supervised else (train, [])
+    given = [*train, *validation]
+    check_one_space((example.name, example.features) for example in given)
+    if options.model == "linear":
+        train, validation = given, []
+    train, validation = (train, []) if options.model == "acgan" else (_labelled(train), validation)
     train = [example for example in train if len(example.features)]
     validation = [example for example in validation if len(example.labelled)]
     if not train:
         raise VidsumError("there is no video to train on")
-    space, width = train[0].features.space, train[0].features.directions.shape[1]
-    spacing = float(np.median([example.features.step_seconds for example in train]))
-    settings, report = settings_for(options, width, spacing), on_epoch or (lambda epoch, figures: None)
+    viewer = _viewer([*train, *validation], options)
+    options = options.training().model_copy(update={"image_text": viewer is not None})
+    width = train[0].features.directions.shape[1]
+    step_seconds = _step_seconds(train)
+    settings, report = settings_for(options, width, step_seconds), on_epoch or (lambda epoch, figures: None)
     if isinstance(settings, LinearSettings):
-        outcome = train_linear(train, validation, settings, report)
+        outcome = _linear(train, settings, report)
     else:
-        from vidsum_core.base.devices import choose_device
-        from vidsum_core.training.checkpoint import Checkpoint
-        from vidsum_core.training.clips import Clips
-        from vidsum_core.training.loop import train_network
+        from vidsum_core.training.network_fit import fit_network
 
-        outcome = train_network(
-            Clips(train, settings, supervised),
-            validation,
-            settings,
-            seed=options.seed,
-            device=choose_device(options.device),
-            on_epoch=report,
-            checkpoint=Checkpoint(checkpoint, _run(train, validation, settings, options.seed))
-            if checkpoint
-            else None,
-        )
+        outcome = fit_network(train, validation, settings, options, step_seconds, report, checkpoint)
     card = ModelCard(
         kind=options.model,
-        space=space,
+        space=train[0].features.space,
         feature_width=width,
         recipe=options.recipe,
         seed=options.seed,
         settings=outcome.settings,
+        blend=outcome.blend,
+        step_seconds=outcome.step_seconds,
+        viewer=viewer,
         weights_hash=weights_hash(outcome.weights),
         epoch=outcome.epoch,
         validation_tau=outcome.validation_tau,
-        trained_on=names,
+        trained_on=tuple(example.name for example in given),
+        labels_key=labels_key(given),
+        options=options.model_dump(exclude={"device"}, exclude_none=True),
     )
     return TrainedModel(card, outcome.weights, options.device)
+
+
+def _linear(examples: Sequence[Example], settings: LinearSettings, on_epoch: OnEpoch) -> Outcome:
+    priors = [prior_of(example.features, settings.inputs == "image-text") for example in examples]
+    found = fit_ridge(examples, priors, settings.inputs, settings.ridge, settings.smoothing_seconds)
+    on_epoch(1, {"loss": found.loss})
+    picked = {"ridge": found.ridge, "smoothing_seconds": found.blend.smoothing_seconds}
+    return Outcome(
+        settings.model_copy(update=picked), {"weight": found.weight.astype("f4")}, blend=found.blend
+    )
+
+
+def _viewer(examples: Sequence[Example], options: TrainingOptions) -> Viewer | None:
+    """Of the image-text track, if the model is to read it."""
+    all_have_it = all(isinstance(example.features, ViewedFeatures) for example in examples)
+    if not (all_have_it and options.has_prior if options.image_text is None else options.image_text):
+        return None
+    viewer = viewed(examples[0].features).viewer
+    for example in examples:
+        viewed(example.features, viewer)
+    return viewer
+
+
+def _step_seconds(examples: Sequence[Example]) -> float:
+    """Short enough that a network sees most of the quick samples once, and the slow ones repeated."""
+    return float(np.median([np.quantile(each.features.durations_seconds(), 0.25) for each in examples]))
 
 
 def _labelled(train: Sequence[Example]) -> list[Example]:
@@ -89,13 +112,3 @@ def _labelled(train: Sequence[Example]) -> list[Example]:
     if np.ptp(np.concatenate([example.known_targets for example in labelled])) == 0:
         raise VidsumError("every training label has the same score: label parts to keep and parts to drop")
     return labelled
-
-
-def _run(train: Sequence[Example], validation: Sequence[Example], settings: Settings, seed: int) -> str:
-    state = xxhash.xxh3_128(f"{FORMAT_VERSION} {settings.model_dump_json()} {seed} {len(train)}".encode())
-    for example in [*train, *validation]:
-        features = example.features
-        arrays = features.times_seconds, features.directions, features.lengths
-        for array in (*arrays, example.labelled, example.known_targets):
-            state.update(np.ascontiguousarray(array).data)
-    return state.hexdigest()

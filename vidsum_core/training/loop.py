@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 
@@ -13,29 +13,27 @@ from torch.types import Device
 
 from vidsum_core.base.devices import torch_threads
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.models.example import Example
-from vidsum_core.models.inputs import Inputs
-from vidsum_core.models.networks import network_scores, seeded
+from vidsum_core.models.networks import seeded
 from vidsum_core.models.settings import NetworkSettings
 from vidsum_core.training.checkpoint import Checkpoint, Progress
 from vidsum_core.training.clips import Clips
 from vidsum_core.training.learners import learner_for
-from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
+from vidsum_core.training.outcome import OnEpoch, Outcome
 
 _NARROW_WIDTH = 128
 
 
 def train_network(
     clips: Clips,
-    validation: Sequence[Example],
     settings: NetworkSettings,
+    validation_tau: Callable[[nn.Module], float | None],
     *,
     seed: int,
     device: Device,
     on_epoch: OnEpoch,
     checkpoint: Checkpoint | None,
 ) -> Outcome:
-    """Keeps the epoch with the best tau on `validation`, or else the last.
+    """Keeps the epoch with the best `validation_tau`, or else the last.
 
     Each epoch draws from a generator of its own, so resuming needs no random state.
     """
@@ -48,7 +46,6 @@ def train_network(
         averaged, kept = deepcopy(live).to(device), deepcopy(live)
         modules = nn.ModuleList([learner.networks, averaged, kept])
         progress = checkpoint.restore(modules, learner.optimisers) if checkpoint else Progress()
-        held_out = [Inputs(example.features, settings.inputs) for example in validation]
         while not _finished(progress, settings):
             progress.epoch += 1
             losses = defaultdict(list)
@@ -61,7 +58,7 @@ def train_network(
             figures = {name: torch.stack(values).mean().item() for name, values in losses.items()}
             if not all(map(math.isfinite, figures.values())):
                 raise VidsumError(f"training diverged in epoch {progress.epoch}: lower --learning-rate")
-            tau = mean_tau((network_scores(averaged, settings, inputs) for inputs in held_out), validation)
+            tau = validation_tau(averaged)
             if tau is None or progress.kept_tau is None or tau >= progress.kept_tau:
                 progress.kept_epoch, progress.kept_tau = progress.epoch, tau
                 kept.load_state_dict(averaged.state_dict())

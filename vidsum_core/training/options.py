@@ -9,10 +9,13 @@ from vidsum_core.models.settings import Kind, RecipeName
 
 
 class TrainingOptions(Options):
-    model: Kind = Field("adsum-m", description="The model to train. Only acgan needs no labels.")
+    model: Kind = Field("linear", description="The model to train. Only acgan needs no labels.")
     recipe: RecipeName = Field("default", description="The paper's settings, or cheaper, tuned ones.")
     seed: int = Field(0, ge=0, lt=2**32, description="On a CPU, the same seed gives the same model.")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where to train; auto prefers CUDA.")
+    image_text: bool | None = Field(
+        None, description="Learn from the image-text track. By default it is used if the data has it."
+    )
     epochs: int | None = Field(None, ge=1, description="ADSum, ACGAN: passes over the videos.")
     learning_rate: float | None = Field(
         None,
@@ -43,11 +46,16 @@ class TrainingOptions(Options):
     )
     heads: int | None = Field(None, ge=1, le=64, description="ACGAN: attention heads.")
     ridge: float | None = Field(
-        None, ge=1e-3, le=1e6, description="linear: the penalty. By default cross-validation picks it."
+        None, ge=1e-3, le=1e6, description="linear: the penalty. By default training picks it."
     )
     smoothing_seconds: float | None = Field(
-        None, ge=0, le=600, description="linear: the scores' smoothing. By default cross-validation picks it."
+        None, ge=0, le=600, description="linear: the scores' smoothing. By default training picks it."
     )
+
+    @property
+    def has_prior(self) -> bool:
+        """Whether it starts from the untrained scores. acgan has no label that could lead it away from them."""
+        return self.recipe == "default" and self.model != "acgan" and not self.selector_scores
 
     def training(self) -> "TrainingOptions":
         """These settings alone, without those that a subclass adds."""

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.models.settings import AcganSettings, AdsumSettings, LinearSettings, Settings
+from vidsum_core.models.settings import AcganSettings, AdsumSettings, Kind, LinearSettings, Settings
 from vidsum_core.training.options import TrainingOptions
 
 _ADSUM_PAPER = AdsumSettings(
@@ -27,7 +27,7 @@ _ADSUM_PAPER = AdsumSettings(
     optimiser="sgd",
 )
 _ADSUM_DEFAULT: dict[str, Any] = {
-    "inputs": "centred",
+    "inputs": "timed",
     "spread": True,
     "epochs": 20,
     "patience": None,
@@ -74,12 +74,14 @@ _ACGAN_DEFAULT: dict[str, Any] = {
     "reconstruction_weight": 30,
 }
 _ACGAN_SUP_DEFAULT = _ACGAN_DEFAULT | {
-    "inputs": "centred",
+    "inputs": "timed",
     "reconstruction_weight": 0,
     "supervision_weight": 1000,
 }
 
-_OVERRIDES = {name for name, field in TrainingOptions.model_fields.items() if field.default is None}
+_OVERRIDES = {name for name, field in TrainingOptions.model_fields.items() if field.default is None} - {
+    "image_text"
+}
 _MOST_DECODER_VALUES = 2**29  # 2 GiB for each tensor that the decoder's attention keeps for its gradients
 
 
@@ -88,20 +90,32 @@ def settings_for(
 ) -> Settings:
     """Refuses a setting that the model lacks or cannot use, so it is worth calling before data is read."""
     given = options.model_dump(exclude_none=True, include=_OVERRIDES)
-    if options.model == "linear":
-        if options.recipe == "paper":
-            raise VidsumError("linear comes from no paper: leave out --recipe")
-        return LinearSettings(inputs="centred", spread=True, **_known(given, LinearSettings, options))
-    if options.model in ("adsum-a", "adsum-m"):
-        return _adsum(options, _known(given, AdsumSettings, options), sample_seconds)
-    return _acgan(options, _known(given, AcganSettings, options), feature_width)
-
-
-def _known(given: dict[str, Any], family: type[Settings], options: TrainingOptions) -> dict[str, Any]:
+    if options.model == "linear" and options.recipe == "paper":
+        raise VidsumError("linear comes from no paper: leave out --recipe")
     for name in given:
-        if name not in family.model_fields:
+        if not has_setting(options.model, name):
             raise VidsumError(f"{options.model} has no setting --{name.replace('_', '-')}: leave it out")
-    return given
+    if options.image_text:
+        if not options.has_prior:
+            raise VidsumError("--image-text needs a model that learns from labels, with its default recipe")
+        given["inputs"] = "image-text"
+    if options.model == "linear":
+        return LinearSettings(**{"inputs": "timed", "spread": True} | given)
+    if options.model in ("adsum-a", "adsum-m"):
+        return _adsum(options, given, sample_seconds)
+    return _acgan(options, given, feature_width)
+
+
+def has_setting(kind: Kind, name: str) -> bool:
+    """`name` is one of the training options."""
+    if name == "recipe":
+        return kind != "linear"
+    families = {"linear": LinearSettings, "adsum": AdsumSettings, "acgan": AcganSettings}
+    return name not in _OVERRIDES or name in families[kind.partition("-")[0]].model_fields
+
+
+def epochs_of(options: TrainingOptions) -> int:
+    return int(getattr(settings_for(options), "epochs", 1))
 
 
 def _adsum(options: TrainingOptions, given: dict[str, Any], sample_seconds: float) -> AdsumSettings:

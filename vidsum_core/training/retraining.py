@@ -10,7 +10,9 @@ from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.run_options import RetrainOptions
 
 
-def material_for(options: RetrainOptions, space: FeatureSpace) -> DatasetOptions | None:
+def material_for(
+    options: RetrainOptions, space: FeatureSpace, champion_reads_views: bool = False
+) -> DatasetOptions | None:
     """The data set to build, or None if the model needs labels and nobody has given any yet."""
     has_labels = any(
         read_labels(path) or any(read_marks(path, content).ranges for content in marked_contents(path))
@@ -26,9 +28,10 @@ def material_for(options: RetrainOptions, space: FeatureSpace) -> DatasetOptions
         **options.model_dump(include=set(DatasetOptions.model_fields))
         | space.model_dump(include={"backbone", "input_size", "sampling"})
         | {"labels": options.labels if has_labels else [], "unlabelled_videos": unlabelled}
+        | {"image_text": options.image_text or champion_reads_views}
     )
 
 
 def inputs_key(dataset: Dataset, options: RetrainOptions) -> str:
     """Equal keys mean that nothing changed. The champion is no part of it, so a rollback is not undone."""
-    return key_of(dataset.fingerprint, options.shaping(), options.least_videos)
+    return key_of(dataset.fingerprint, options.shaping())

@@ -1,75 +1,107 @@
-"""Fitting `linear`: w = (X'X + ridge I)^-1 X'(y - mean y), over the labelled samples."""
+"""Fitting `linear`: w = (X'DX + ridge I)^-1 X'D(y - a p), over the labelled samples.
+
+y is the labels, standardised, p the prior and a its weight. D holds the seconds that each sample stands
+for, so w grows with the time that is labelled, and a few marks leave the prior almost as it is.
+"""
 
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
+from vidsum_core.models.blend import Blend
 from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
-from vidsum_core.models.settings import LinearSettings
-from vidsum_core.store.features import Floats
-from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
+from vidsum_core.models.settings import InputStyle
+from vidsum_core.store.features import Floats, standardised
+from vidsum_core.training.caution import justified_choice
 
-# Ties, and data with nothing to hold out, go to the first of each.
-_RIDGES = (100.0, 300.0, 1000.0, 30.0, 10.0, 1.0)
-_SMOOTHINGS_SECONDS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
+# The first of each is the cautious choice. It was made on I3D features, by the 15 TVSum videos
+# that no figure on vidsum's own features uses.
+_RIDGES = (200.0, 20.0, 2.0)
+_PRIOR_WEIGHTS = (0.4, 0.15, 0.0)
+_SMOOTHINGS_SECONDS = (2.0, 0.0, 1.0, 5.0)
 _GROUPS = 4
 
 
-def train_linear(
-    train: Sequence[Example], validation: Sequence[Example], settings: LinearSettings, on_epoch: OnEpoch
-) -> Outcome:
-    """The ridge and the smoothing are picked by holding out each quarter of `train` in turn."""
-    groups = [train[first::_GROUPS] for first in range(min(_GROUPS, len(train)))]
-    targets = np.concatenate([example.known_targets for example in train], dtype=np.float64)
-    moments = [_moments(group, settings, targets.mean()) for group in groups]
-    total = np.sum(moments, axis=0)
-    ridges = _RIDGES if settings.ridge is None else (settings.ridge,)
-    smoothings = _SMOOTHINGS_SECONDS if settings.smoothing_seconds is None else (settings.smoothing_seconds,)
+class Ridge(NamedTuple):
+    weight: Floats
+    ridge: float
+    blend: Blend
+    departure: float  # the usual deviation, in a video that it has not seen, of what it adds to the prior
+    loss: float
 
-    held_out = []
-    for group, own in zip(groups, moments, strict=True):
-        weights = np.stack([_solve(total - own, ridge) for ridge in ridges], axis=1)
-        held_out += [(example, Inputs(example.features, settings.inputs).times(weights)) for example in group]
 
-    def held_out_tau(choice: tuple[float, float]) -> float:
-        column = ridges.index(choice[0])
-        scores = (example.features.smoothed(raw[:, column], choice[1]) for example, raw in held_out)
-        return mean_tau(scores, [example for example, _ in held_out]) or 0
+def fit_ridge(
+    examples: Sequence[Example],
+    priors: Sequence[Floats],
+    style: InputStyle,
+    ridge: float | None = None,
+    smoothing_seconds: float | None = None,
+) -> Ridge:
+    """What is not given is picked by holding out each quarter of the videos in turn."""
+    ridges = _RIDGES if ridge is None else (ridge,)
+    smoothings = _SMOOTHINGS_SECONDS if smoothing_seconds is None else (smoothing_seconds,)
+    choices = list(product(range(len(ridges)), _PRIOR_WEIGHTS, smoothings))
+    inputs = [Inputs(example.features, style) for example in examples]
+    moments = np.zeros((min(_GROUPS, len(examples)), inputs[0].width + 2, inputs[0].width + 2))
+    for number, ends in enumerate(_labels_and_priors(examples, priors)):
+        _add_moments(moments[number % _GROUPS], examples[number], inputs[number], ends)
+    total = moments.sum(axis=0)
+    held_out = [np.hstack([_solve(total - own, each) for each in ridges]) for own in moments]
 
-    ridge, seconds = max(product(ridges, smoothings), key=held_out_tau)
-    weight = _solve(total, ridge)
-    tau = mean_tau(
-        (
-            example.features.smoothed(Inputs(example.features, settings.inputs).times(weight), seconds)
-            for example in validation
+    scores = []
+    for number, (example, prior) in enumerate(zip(examples, priors, strict=True)):
+        fitted = inputs[number].times(held_out[number % _GROUPS]).T.reshape(len(ridges), 2, -1)
+        scores.append(
+            np.array(
+                [
+                    Blend(prior_weight=share, smoothing_seconds=seconds).scores(
+                        prior, np.array([1, -share]) @ fitted[index], example.features
+                    )
+                    for index, share, seconds in choices
+                ],
+                np.float32,
+            )
+        )
+    best = justified_choice(examples, scores)
+    index, share, seconds = choices[best]
+    weight = (_solve(total, ridges[index]) @ [1, -share]).astype(np.float32)
+    error = np.append(weight, [-1, share])
+    return Ridge(
+        weight,
+        ridges[index],
+        Blend(prior_weight=share, smoothing_seconds=seconds),
+        departure=float(
+            np.mean([np.std(own[best] - share * p) for own, p in zip(scores, priors, strict=True)])
         ),
-        validation,
+        loss=float(error @ total @ error / total[-2, -2]),
     )
-    error = np.append(weight, -1)
-    on_epoch(
-        1,
-        {"loss": float(error @ total @ error) / len(targets)}
-        | ({} if tau is None else {"validation_tau": tau}),
-    )
-    picked = settings.model_copy(update={"ridge": ridge, "smoothing_seconds": seconds})
-    return Outcome(picked, {"weight": weight.astype(np.float32)}, 1, tau)
 
 
-def _moments(examples: Sequence[Example], settings: LinearSettings, mean_target: float) -> Floats:
-    """[X y]'[X y], which holds both X'X and X'y."""
-    total: Floats = np.zeros(())
-    for example in examples:
-        labelled, targets = example.labelled, example.known_targets - mean_target
-        for span, rows in Inputs(example.features, settings.inputs).blocks():
-            here = slice(*np.searchsorted(labelled, [span.start, span.stop]))
-            joined = np.column_stack([rows[labelled[here] - span.start], targets[here]])
-            total = total + joined.T @ joined
-    return total
+def _labels_and_priors(examples: Sequence[Example], priors: Sequence[Floats]) -> list[Floats]:
+    """[y p] at each example's labelled samples, both with a mean of 0 over all of them."""
+    seconds = np.concatenate([each.features.durations_seconds()[each.labelled] for each in examples])
+    labels = np.concatenate([each.known_targets for each in examples], dtype=np.float64)
+    prior = np.concatenate([own[each.labelled] for each, own in zip(examples, priors, strict=True)])
+    ends = np.column_stack([standardised(labels, 1e-9, seconds), prior - np.average(prior, weights=seconds)])
+    return np.split(ends, np.cumsum([len(each.labelled) for each in examples])[:-1])
+
+
+def _add_moments(moments: Floats, example: Example, inputs: Inputs, ends: Floats) -> None:
+    """[X y p]'D[X y p], which holds every product that a solution needs."""
+    labelled, roots = example.labelled, np.sqrt(example.features.durations_seconds())
+    for span, rows in inputs.blocks():
+        here = slice(*np.searchsorted(labelled, [span.start, span.stop]))
+        joined = (
+            np.column_stack([rows[labelled[here] - span.start], ends[here]]) * roots[labelled[here], None]
+        )
+        moments += joined.T @ joined
 
 
 def _solve(moments: Floats, ridge: float) -> Floats:
-    gram = moments[:-1, :-1] + ridge * np.eye(len(moments) - 1)
-    return np.asarray(cho_solve(cho_factor(gram), moments[:-1, -1]), np.float32)
+    """Two columns: the weights that fit y, and those that fit p."""
+    gram = moments[:-2, :-2] + ridge * np.eye(len(moments) - 2)
+    return np.asarray(cho_solve(cho_factor(gram, overwrite_a=True), moments[:-2, -2:]), np.float32)

@@ -28,6 +28,10 @@ class RegisterOptions(NameOptions, TrainingOptions):
     held_out_share: float = Field(
         0.25, ge=0, le=0.9, description="The share of the videos that is never trained on, and is tested on."
     )
+    folds: int = Field(
+        5, ge=0, le=1000, description="Folds for testing on the other labelled videos too. 0 turns that off."
+    )
+    least_videos: int = Field(8, ge=3, description="The fewest videos on which a model can earn promotion.")
 
     def shaping(self) -> dict[str, object]:
         """The settings that, with the data, decide which model comes out and where it goes."""
@@ -41,8 +45,5 @@ class TrainOptions(RegisterOptions):
 
 
 class RetrainOptions(RegisterOptions, DatasetOptions):
-    least_videos: int = Field(
-        8, ge=3, description="The fewest held-out videos on which a challenger can be promoted."
-    )
     workers: int | None = SourceOptions.model_fields["workers"]  # type: ignore[assignment]
     cluster: str | None = SourceOptions.model_fields["cluster"]  # type: ignore[assignment]

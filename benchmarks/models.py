@@ -1,151 +1,103 @@
-"""The results table of docs/models.md: `python -m benchmarks.models DATASET [--results FILE]`."""
+"""The tables of docs/models.md that `vidsum evaluate` does not print: `python -m benchmarks.models`."""
 
 import argparse
-import json
 import sys
-import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vidsum_core.base.atomic import write_atomically
-from vidsum_core.base.errors import VidsumError, check_format_version
-from vidsum_core.base.keys import key_of
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.datasets.folds import Fold, disjoint_folds, fold_for
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.evaluation.evaluate import evaluate
-from vidsum_core.evaluation.figures import Figures
+from vidsum_core.datasets.values import DatasetVideo
+from vidsum_core.evaluation.cross_validation import cross_validate
 from vidsum_core.evaluation.intervals import bootstrap
-from vidsum_core.evaluation.metrics import mean_figures
-from vidsum_core.evaluation.options import EvaluateOptions
+from vidsum_core.evaluation.judging import Prediction, predictions
+from vidsum_core.evaluation.metrics import video_tau
+from vidsum_core.models.salience import Salience
+from vidsum_core.training.options import TrainingOptions
 
-FORMAT_VERSION = 1
-Run = dict[str, Any]
-
-
-class Row(NamedTuple):
-    label: str
-    settings: dict[str, Any]
-    seeds: int = 1
-
-
-LINEAR = Row("`linear`", {"model": "linear"}, seeds=3)
-SALIENCE = Row("`salience`", {"model": "salience"})
-
-_ADSUM_ABLATIONS: dict[str, dict[str, Any]] = {
-    "": {},
-    " without KL": {"kl_weight": 0},
-    " without self-attention": {"self_attention": False},
-    " without both": {"kl_weight": 0, "self_attention": False},
+# How many of a fold's training videos have labels, and whether those are marks or all their ratings.
+CURVE = ((1, True), (2, True), (5, True), (28, True), (7, False), (28, False))
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "`linear`": {"model": "linear"},
+    "`adsum-m`": {"model": "adsum-m"},
+    "`adsum-m --no-self-attention`": {"model": "adsum-m", "self_attention": False},
 }
-_ACGAN_ABLATIONS: dict[str, dict[str, Any]] = {
-    "": {},
-    " without self-attention": {"self_attention": False},
-    " without the selector": {"feature_selector": False},
-    " without both": {"self_attention": False, "feature_selector": False},
-}
-# At full size these take hours on a CPU.
-_ADSUM_PAPER = {"recipe": "paper", "width": 32, "clip_length": 10, "epochs": 50}
-_ACGAN_PAPER = {"recipe": "paper", "width": 64, "epochs": 15}
-
-ROWS = [
-    SALIENCE,
-    LINEAR,
-    Row("`linear` without smoothing", {"model": "linear", "smoothing_seconds": 0}),
-    *(
-        Row(f"`{model}`{label}", {"model": model, **switches}, seeds=3)
-        for model in ("adsum-a", "adsum-m")
-        for label, switches in _ADSUM_ABLATIONS.items()
-    ),
-    *(
-        Row(f"`{model}`{label}", {"model": model, **switches})
-        for model in ("acgan-sup", "acgan")
-        for label, switches in _ACGAN_ABLATIONS.items()
-    ),
-    Row("`acgan`, the selector's scores", {"model": "acgan", "selector_scores": True}),
-    *(
-        Row(f"`{model}`, paper's recipe, reduced", {"model": model, **reduced})
-        for models, reduced in (
-            (("adsum-a", "adsum-m"), _ADSUM_PAPER),
-            (("acgan-sup", "acgan"), _ACGAN_PAPER),
-        )
-        for model in models
-    ),
-]
+_MARKS_OF_A_KIND, _MARK_SECONDS = 3, 5
 
 
-class Runs:
-    """Cross-validates each row once for each seed. With a file, finished runs outlast an interruption."""
-
-    def __init__(self, dataset: Path, file: Path | None) -> None:
-        self._dataset, self._file = dataset, file
-        self._fingerprint = read_dataset(dataset).fingerprint
-        self._finished: dict[str, Run] = {}
-        if file and file.exists():
-            stored = json.loads(file.read_bytes())
-            check_format_version(stored.get("format_version"), FORMAT_VERSION, file)
-            self._finished = stored["runs"]
-
-    def of(self, row: Row) -> list[Run]:
-        return [self._run(row, seed) for seed in range(row.seeds)]
-
-    def _run(self, row: Row, seed: int) -> Run:
-        key = key_of(self._fingerprint, row.settings, seed)
-        if key not in self._finished:
-            print(f"{row.label}, seed {seed}", file=sys.stderr)
-            draws = {} if row is SALIENCE else {"random_draws": 1}  # the random row comes from that run
-            options = EvaluateOptions.checked(dataset=self._dataset, seed=seed, **row.settings, **draws)
-            start = time.process_time()
-            results = evaluate(options).results
-            self._finished[key] = {"cpu_seconds": time.process_time() - start} | {
-                who: {result.video.identity: getattr(result, who) for result in results}
-                for who in ("model", "random", "human")
-            }
-            if self._file:
-                write_atomically(
-                    self._file, json.dumps({"format_version": FORMAT_VERSION, "runs": self._finished})
-                )
-        return self._finished[key]
-
-
-def table(runs: Runs, rows: list[Row]) -> str:
-    videos = list(runs.of(LINEAR)[0]["model"])
-    tau = Figures._fields.index("kendall_tau")
-
-    def by_video(seeds: list[Run], who: str = "model") -> NDArray[np.float64]:
-        return np.asarray(np.mean([[run[who][video] for video in videos] for run in seeds], axis=0))
-
-    def line(label: str, figures: NDArray[np.float64], seeds: object = "", seconds: str = "") -> str:
-        mean = mean_figures(Figures(*video) for video in figures)
-        gain = bootstrap(list(figures[:, tau] - by_video(runs.of(LINEAR))[:, tau]), videos)
-        versus = "" if label == LINEAR.label else f"{gain.mean:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"
-        return (
-            f"| {label} | {mean.kendall_tau:.3f} | {versus} | {mean.spearman_rho:.3f} "
-            f"| {mean.f_score_mean:.1f} | {mean.f_score_max:.1f} | {seeds} | {seconds} |"
-        )
-
-    lines = [
-        "| scorer | tau | against `linear` | rho | F, mean | F, best | seeds | CPU s |",
-        "|---|--:|--:|--:|--:|--:|--:|--:|",
-        *(line(who, by_video(runs.of(SALIENCE), who)) for who in ("random", "human")),
+def marked(video: DatasetVideo, generator: np.random.Generator, annotator: int) -> DatasetVideo:
+    """Six marks by one annotator: three to keep, from their best sixth, and three to drop, from their worst half."""
+    assert video.ratings is not None
+    stretch_of = (video.picks / video.frame_rate // _MARK_SECONDS).astype(int)
+    ratings = video.at_samples(video.ratings[annotator % len(video.ratings)][None])
+    stretches = generator.permutation(np.unique(stretch_of))
+    stretches = stretches[
+        np.argsort([ratings[stretch_of == each].mean() for each in stretches], kind="stable")
     ]
-    for row in rows:
-        seeds = runs.of(row)
-        seconds = np.mean([run["cpu_seconds"] for run in seeds])
-        lines.append(line(row.label, by_video(seeds), row.seeds, f"{seconds:.0f}"))
-    return "\n".join(lines)
+    targets = np.full(len(ratings), np.nan, np.float32)
+    for score, pool in ((0, stretches[: len(stretches) // 2]), (1, stretches[-len(stretches) // 6 :])):
+        targets[np.isin(stretch_of, generator.permutation(pool)[:_MARKS_OF_A_KIND])] = score
+    return replace(video, targets=targets)
+
+
+def thinned(fold: Fold, count: int, has_marks: bool, generator: np.random.Generator) -> Fold:
+    videos, annotator = fold.train + fold.validation, int(generator.integers(1000))
+    chosen = [videos[index] for index in generator.permutation(len(videos))[:count]]
+    return fold_for(
+        fold.test, [marked(video, generator, annotator) if has_marks else video for video in chosen]
+    )
+
+
+def learning_curve(videos: Sequence[DatasetVideo], model: str, seeds: int) -> Iterator[str]:
+    """Each seed draws other videos, marks and annotators. Every video is tested once, against all its ratings."""
+    salience = np.mean(_taus(predictions(Salience(), videos)))
+    yield f"| labels | `{model}` less `salience` ({salience:.3f}) | worst seed |\n|---|--:|--:|"
+    for count, has_marks in CURVE:
+        gains = []
+        for seed in range(seeds):
+            generator = np.random.default_rng([seed, count])
+            folds = [thinned(fold, count, has_marks, generator) for fold in disjoint_folds(videos)]
+            options = TrainingOptions.checked(model=model, seed=seed)
+            gains.append(np.mean(_taus(cross_validate(folds, options))) - salience)
+        labels = f"{2 * _MARKS_OF_A_KIND * count} marks" if has_marks else "every rating"
+        yield f"| {labels} on {count} | {np.mean(gains):+z.4f} | {min(gains):+z.4f} |"
+
+
+def ablations(videos: Sequence[DatasetVideo], seeds: int) -> Iterator[str]:
+    yield "| model | tau | less the row above |\n|---|--:|--:|"
+    folds, above = disjoint_folds(videos), None
+    for label, settings in ABLATIONS.items():
+        runs = [TrainingOptions.checked(**settings, seed=seed) for seed in range(seeds)]
+        taus = np.mean([_taus(cross_validate(folds, options)) for options in runs], axis=0)
+        gain = None if above is None else bootstrap(taus - above, list(map(str, range(len(taus)))))
+        shown = f"{gain.mean:+z.3f} ({gain.low:+z.3f} to {gain.high:+z.3f})" if gain else ""
+        yield f"| {label} | {taus.mean():.3f} | {shown} |"
+        above = taus
+
+
+def _taus(predicted: Iterable[Prediction]) -> list[float]:
+    return [video_tau(video, scores) for video, _, scores in predicted]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Cross-validate every model and print a Markdown table.")
+    parser = argparse.ArgumentParser(description="Cross-validate in five folds, and print a Markdown table.")
+    parser.add_argument("table", choices=["curve", "attention"])
     parser.add_argument("dataset", type=Path)
-    parser.add_argument("--results", type=Path, help="Keep finished runs in this file, and resume from it.")
-    parser.add_argument("--only", default="", help="Only the rows whose label holds this text.")
-    arguments = parser.parse_args()
+    parser.add_argument("--model", default="linear", help="For the learning curve.")
+    parser.add_argument("--seeds", type=int, default=3)
+    given = parser.parse_args()
     try:
-        runs = Runs(arguments.dataset, arguments.results)
-        print(table(runs, [row for row in ROWS if arguments.only in row.label]))
+        videos = read_dataset(given.dataset).videos
+        is_curve = given.table == "curve"
+        for line in (
+            learning_curve(videos, given.model, given.seeds) if is_curve else ablations(videos, given.seeds)
+        ):
+            print(line, flush=True)
     except VidsumError as error:
         sys.exit(str(error))
 

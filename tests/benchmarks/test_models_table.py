@@ -1,22 +1,25 @@
-import pytest
+import numpy as np
 
 from benchmarks import models
 from tests.datasets.made import field_file
+from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.evaluation.evaluate import evaluate
 from vidsum_core.evaluation.options import EvaluateOptions
-from vidsum_core.training.recipes import settings_for
 
 
-def test_the_table_shows_the_evaluators_figures_and_resumes_from_its_file(tmp_path, monkeypatch):
-    dataset, file = field_file(tmp_path / "data.h5"), tmp_path / "runs.json"
-    table = models.table(models.Runs(dataset, file), [models.LINEAR])
-    tau = evaluate(EvaluateOptions.checked(dataset=dataset, model="linear")).figures().kendall_tau
-    assert f"| `linear` | {tau:.3f} |" in table
-    monkeypatch.setattr(models, "evaluate", lambda _: pytest.fail("a finished run was repeated"))
-    assert models.table(models.Runs(dataset, file), [models.LINEAR]) == table
+def test_the_tables_show_the_evaluators_figures(tmp_path, monkeypatch):
+    dataset = field_file(tmp_path / "data.h5", 5)
+    videos = read_dataset(dataset).videos
+    monkeypatch.setattr(models, "CURVE", [(4, False)])
+    monkeypatch.setattr(models, "ABLATIONS", {"linear": {}})
+    found = evaluate(EvaluateOptions.checked(dataset=dataset, model="linear", random_draws=1))
+    assert f"| linear | {found.figures().kendall_tau:.3f} |" in list(models.ablations(videos, 1))[1]
+    gain = float(list(models.learning_curve(videos, "linear", 1))[1].split("|")[2])
+    assert abs(gain - found.gain_over("salience").mean) < 0.01
 
 
-def test_each_row_is_a_model_of_its_own_that_can_be_trained():
-    rows = [row for row in models.ROWS if row is not models.SALIENCE]
-    options = [EvaluateOptions.checked(dataset="data.h5", **row.settings).training() for row in rows]
-    assert len({settings_for(each) for each in options}) == len(rows)
+def test_marks_keep_what_the_annotator_rated_above_what_they_drop(tmp_path):
+    [video] = read_dataset(field_file(tmp_path / "data.h5", 1)).videos
+    marks = models.marked(video, np.random.default_rng(0), 0).targets
+    assert video.targets[marks == 1].mean() > video.targets[marks == 0].mean()
+    assert np.isnan(marks).any()

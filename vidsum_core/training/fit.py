@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.models.blend import prior_of
 from vidsum_core.models.card import ModelCard
 from vidsum_core.models.example import Example, labels_key
 from vidsum_core.models.saved import TrainedModel, weights_hash
 from vidsum_core.models.settings import LinearSettings
 from vidsum_core.models.viewed import ViewedFeatures, Viewer, viewed
 from vidsum_core.store.features import check_one_space
+from vidsum_core.training.lessons import lessons_of
 from vidsum_core.training.options import TrainingOptions
 from vidsum_core.training.outcome import OnEpoch, Outcome
 from vidsum_core.training.recipes import settings_for
@@ -74,8 +74,8 @@ def fit(
 
 
 def _linear(examples: Sequence[Example], settings: LinearSettings, on_epoch: OnEpoch) -> Outcome:
-    priors = [prior_of(example.features, settings.inputs == "image-text") for example in examples]
-    found = fit_ridge(examples, priors, settings.inputs, settings.ridge, settings.smoothing_seconds)
+    lessons = lessons_of(examples, settings.inputs == "image-text")
+    found = fit_ridge(lessons, settings.inputs, settings.ridge, settings.smoothing_seconds)
     on_epoch(1, {"loss": found.loss})
     picked = {"ridge": found.ridge, "smoothing_seconds": found.blend.smoothing_seconds}
     return Outcome(

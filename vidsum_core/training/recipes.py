@@ -29,7 +29,7 @@ _ADSUM_PAPER = AdsumSettings(
 _ADSUM_DEFAULT: dict[str, Any] = {
     "inputs": "timed",
     "spread": True,
-    "epochs": 20,
+    "epochs": 10,
     "patience": None,
     "least_steps": 8,
     "learning_rate": 0.015,

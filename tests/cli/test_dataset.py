@@ -73,6 +73,15 @@ def test_rows_between_two_samples_are_noted(archive, tmp_path, capsys):
     assert "between two samples: labels.csv line 2. If" in capsys.readouterr().err
 
 
+def test_a_longer_row_between_two_sparse_samples_is_learned_from(archive, tmp_path, capsys):
+    (tmp_path / "labels.csv").write_text(HEADER + "v1,1,3,1\nv1,7,9,0\n")
+    [video] = make(
+        tmp_path, "build", archive, "--labels", tmp_path / "labels.csv", "--sampling", "0.2"
+    ).videos
+    assert video.targets[:2].tolist() == [1, 0]
+    assert "between two samples" not in capsys.readouterr().err
+
+
 def test_identity_follows_content_and_the_fingerprint_follows_labels(archive, tmp_path):
     rows = "{0},0,10,1\n{0},10,20,0\n"
     first = build(tmp_path, archive, rows.format("v1.mp4"))

@@ -1,12 +1,16 @@
 import csv
 import json
+import re
 import subprocess
 import sys
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
-from tests.datasets.made import field_file
+from tests.datasets.made import field_file, field_video, write_groups
+from vidsum.cli import progress
 from vidsum.cli.main import main
 
 FIGURES = {"f_score_max", "f_score_mean", "kendall_tau", "spearman_rho", "gain"}
@@ -35,8 +39,42 @@ def test_tables_and_files_keep_names_as_text(tmp_path, capsys):
     plots = sorted((out / "plots").iterdir())
     assert [plot.name for plot in plots] == ["mine.png", "plot-0001-video_1.png", "plot-0002-video_2.png"]
     with Image.open(plots[1]) as plot:
-        colours = {colour: count for count, colour in plot.convert("RGB").getcolors(10**6)}
+        colours = {colour: pixels for pixels, colour in plot.convert("RGB").getcolors(10**6)}
     assert colours[0xA9, 0xC9, 0xEA] > colours[0xF0, 0x8A, 0x24] > 2000  # true scores, and the chosen shots
+
+
+def test_several_models_and_score_files_share_one_table_and_a_log_gets_the_time_left(
+    tmp_path, capsys, monkeypatch
+):
+    dataset = field_file(tmp_path / "a.h5", 2)
+    files = [
+        write_groups(tmp_path / f"{n}.h5", {f"video_{n}": field_video(n - 1)["gtscore"]}) for n in (1, 2)
+    ]
+    clock = count(0, 20)
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    words = [
+        "evaluate",
+        dataset,
+        "--model",
+        "linear",
+        "--model",
+        "salience",
+        "--scores",
+        *files,
+        "--folds",
+        "2",
+    ]
+    assert main([*map(str, words), "--out", str(tmp_path / "out")]) == 0
+    printed = capsys.readouterr()
+    rows = re.findall(r"^ (\S+).*\d\.\d{3} ", printed.out, re.MULTILINE)
+    assert rows == ["linear", "salience", "1.h5", "random", "human"]
+    assert "50%: cross-validating linear, about 20 seconds left" in printed.err
+    assert [path.parent.name for path in sorted(tmp_path.glob("out/*/overview.png"))][:2] == [
+        "1-linear",
+        "2-salience",
+    ]
+    assert main([*map(str, words), "--json"]) == 0
+    assert len(json.loads(capsys.readouterr().out)["evaluations"]) == 3
 
 
 def test_a_users_own_file_is_not_written_over(tmp_path, capsys):

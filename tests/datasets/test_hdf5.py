@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.datasets.made import FRAMES, SAMPLES, SHOTS, field_file, field_video, write_groups
+from tests.training.planted import planted, with_views
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.hdf5 import check_replaceable, read_dataset, write_dataset
 
@@ -101,3 +102,18 @@ def test_files_that_are_no_data_set_are_refused_and_never_written_over(tmp_path)
     for name in ("text.h5", "scores.h5"):
         with pytest.raises(VidsumError, match="choose another --out"):
             check_replaceable(tmp_path / name)
+
+
+def test_the_image_text_track_is_kept_and_checked(tmp_path):
+    plain = read_dataset(field_file(tmp_path / "plain.h5", 1))
+    features = with_views(planted(0)).features
+    write_dataset(
+        replace(plain, videos=(replace(plain.videos[0], features=features),)), tmp_path / "viewed.h5"
+    )
+    found = read_dataset(tmp_path / "viewed.h5").videos[0].features
+    assert found.viewer == features.viewer
+    assert np.array_equal(found.view_vectors[found.view_of], features.view_vectors[features.view_of])
+    with h5py.File(tmp_path / "viewed.h5", "a") as file:
+        file["video_1/view_of"][0] = 40
+    with pytest.raises(VidsumError, match="image-text track is damaged"):
+        read_dataset(tmp_path / "viewed.h5")

@@ -128,7 +128,7 @@ def test_the_schedule_picks_up_labels_and_promotes_adsum(served, videos, labels)
     )
     assert run["auto_scheduled"]
     assert run["state"]["message"].startswith(
-        "models:/vidsum/1 was promoted: better than salience on 5 held-out"
+        "models:/vidsum/1 was promoted: better than salience on 12 videos"
     )
     assert champion(served) == 1
     assert served.api.runs("extract-features", "COMPLETED")
@@ -163,15 +163,15 @@ def test_the_command_resolves_the_alias_and_reports_to_the_service(terminal, ser
 def test_a_worse_challenger_is_registered_but_not_promoted(served, videos, labels):
     write_labels(labels, videos, mislead=True)
     message = served.api.finish("retrain", model="linear")["state"]["message"]
-    assert message.startswith("models:/vidsum/2 was not promoted: worse than models:/vidsum/1 on 5 held-out")
+    assert message.startswith("models:/vidsum/2 was not promoted: worse than models:/vidsum/1 on 5 videos")
     assert champion(served) == 1
 
 
 def test_a_better_challenger_replaces_a_bad_champion(terminal, served, videos, labels):
-    terminal.run("vidsum", "models", "promote", 2)
+    terminal.run("vidsum", "models", "promote", 2, "--force")
     write_labels(labels, videos)
     message = served.api.finish("retrain", model="linear")["state"]["message"]
-    assert message.startswith("models:/vidsum/3 was promoted: better than models:/vidsum/2 on 5 held-out")
+    assert message.startswith("models:/vidsum/3 was promoted: better than models:/vidsum/2 on 5 videos")
     assert champion(served) == 3
 
 

@@ -10,8 +10,8 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.datasets.folds import Fold, disjoint_folds
 from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.evaluation import cross_validation
-from vidsum_core.evaluation.evaluate import evaluate
-from vidsum_core.evaluation.judging import evaluate_scorer
+from vidsum_core.evaluation.evaluate import compare, evaluate
+from vidsum_core.evaluation.judging import judge, predictions
 from vidsum_core.evaluation.options import EvaluateOptions
 from vidsum_core.models.salience import Salience
 from vidsum_core.scoring.choice import FoundModel
@@ -65,14 +65,13 @@ def test_no_test_video_reaches_training(dataset, tmp_path, monkeypatch, settings
         assert result.video.features.directions.tobytes() not in seen[result.fold - 1]
     assert all(len(videos) == trained_on if trained_on else len(videos) > 8 for videos in seen)
     assert evaluation.figures().kendall_tau > 0.7
-    assert evaluation.gain_over_random("kendall_tau").low > 0.5
+    assert evaluation.gain_over("random").low > 0.5
 
 
 def test_disjoint_folds_test_each_video_once_and_refuse_a_leak(dataset):
     videos = read_dataset(dataset).videos
     folds = disjoint_folds(videos)
     assert Counter(video for fold in folds for video in fold.test) == Counter(videos)
-    assert cross_validation.validation_tau(folds, LINEAR) > 0.7
     with pytest.raises(VidsumError, match="video_2 is both a training and a test video"):
         Fold(videos[:1], videos[1:2], videos[1:])
     with pytest.raises(VidsumError, match="need 11 labelled videos and there are 10"):
@@ -105,10 +104,33 @@ def test_a_saved_model_names_the_videos_it_saw_and_refuses_another_space(dataset
 def test_two_scorers_are_compared_video_by_video(dataset):
     videos = read_dataset(dataset).videos[:4]
     backwards = SimpleNamespace(score=lambda features: 1 - Salience().score(features))
-    better, worse = evaluate_scorer(Salience(), videos, "a"), evaluate_scorer(backwards, videos[::-1], "b")
+    better, worse = (
+        judge(predictions(Salience(), videos), "a"),
+        judge(predictions(backwards, videos[::-1]), "b"),
+    )
     assert better.gain_over(worse).mean == pytest.approx(2 * better.figures().kendall_tau)
     assert better.gain_over(worse).low > 0
     assert better.gain_over(better) == (0, 0, 0, 4)
+
+
+def test_several_models_meet_the_same_videos_and_take_the_settings_that_they_have(dataset):
+    settings = {"model": ["adsum-m", "salience", "linear"], "epochs": 1, "ridge": 3, "folds": 2}
+    adsum, salience, linear = compare(EvaluateOptions.checked(dataset=dataset, random_draws=3, **settings))
+    assert linear.figures() == evaluated(dataset, model="linear", ridge=3, folds=2).figures()
+    assert adsum.protocol["training"]["epochs"] == 1
+    assert adsum.figures("salience") == pytest.approx(salience.figures())
+    assert linear.gain_over("salience") == linear.gain_over(salience)
+
+
+def test_score_files_are_joined_if_they_share_no_video_and_else_compared(dataset, tmp_path):
+    scores = list(true_scores().items())
+    parts = {"first": scores[:4], "rest": scores[4:], "backwards": [(key, 1 - own) for key, own in scores]}
+    first, rest, backwards = (
+        write_groups(tmp_path / f"{name}-scores.h5", dict(part)) for name, part in parts.items()
+    )
+    assert len(evaluated(dataset, scores=[first, rest]).results) == 10
+    found = compare(EvaluateOptions.checked(dataset=dataset, random_draws=3, scores=[first, backwards]))
+    assert [(len(each.results), each.figures().kendall_tau > 0) for each in found] == [(4, True), (10, False)]
 
 
 def test_scores_need_no_features_and_may_be_per_sample_per_frame_or_in_groups(tmp_path):
@@ -184,8 +206,10 @@ def test_the_products_selection_changes_the_f_score_alone(dataset):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({}, "give either --model"),
-        ({"model": "salience", "scores": "s.h5"}, "give either --model"),
+        ({}, "give --model"),
+        ({"model": ["salience", "linear"]}, "call compare for several"),
+        ({"model": ["linear", "adsum-m"], "heads": 2}, "has no setting --heads"),
+        ({"model": "siglip"}, "make the data set with --image-text"),
         ({"model": "linear", "other": "b.h5"}, "say how to use --other"),
         ({"model": "linear", "setting": "transfer"}, "needs another data set"),
         ({"model": "salience", "epochs": 3}, "epochs is a training setting"),

@@ -11,9 +11,14 @@ from PIL import Image, ImageDraw
 
 from tests.support.scenes import SIZE, room, shown_seconds, write_scene
 from tests.support.talks import ASIDES, SUBJECT, srt, write_talk
+from vidsum.cli.main import main
 from vidsum_core import reel, search, summarize
+from vidsum_core.base.errors import VidsumError
+from vidsum_core.datasets.hdf5 import read_dataset
 from vidsum_core.media.source import SourceFile
 from vidsum_core.media.subtitles import embedded_subtitles
+from vidsum_core.training.fit import fit
+from vidsum_core.training.options import TrainingOptions
 
 pytestmark = pytest.mark.slow
 
@@ -127,3 +132,19 @@ def test_a_model_that_cannot_be_downloaded_stops_the_run_with_the_remedy(videos,
     ]
     done = subprocess.run(words, capture_output=True, text=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
     assert done.returncode == 2 and "cannot download no/such" in done.stderr and remedy in done.stderr
+
+
+def test_a_model_of_the_image_text_track_is_trained_and_summarizes(videos, tmp_path, home):
+    (tmp_path / "labels.csv").write_text("video,start,end,score\na.mp4,0,28,0\na.mp4,16,20,1\n")
+    data, folder = tmp_path / "data.h5", tmp_path / "model"
+    words = "dataset", "build", videos[0], "--labels", tmp_path / "labels.csv", "--image-text", "--out", data
+    assert main(list(map(str, words))) == 0
+    assert main(["evaluate", str(data), "--model", "siglip"]) == 0
+    [example] = [video.example() for video in read_dataset(data).videos]
+    model = fit([example], [], TrainingOptions(ridge=1))
+    model.save(folder)
+    assert model.card.settings.inputs == "image-text"
+    [part] = summarize(videos[0], model=str(folder), budget="3s", store=tmp_path / "empty").segments
+    assert 15 < part.start_seconds < part.end_seconds < 21
+    with pytest.raises(VidsumError, match="name it with --image-text-model"):
+        summarize(videos[0], model=str(folder), image_text_model="other/siglip")

@@ -19,7 +19,7 @@ def test_a_model_folder_brings_its_own_feature_space_and_refuses_others(tmp_path
     targets = (features.times_seconds > 8).astype(np.float32)
     for name, space in (("own", features.space), ("public", FeatureSpace.external("tvsum"))):
         examples = [Example(key, replace(features, space=space), targets) for key in "ab"]
-        fit(examples, [], TrainingOptions(model="linear")).save(tmp_path / name)
+        fit(examples, [], TrainingOptions(model="linear", ridge=1, smoothing_seconds=0)).save(tmp_path / name)
 
     summary = summarize(video, model=tmp_path / "own")
     assert (summary.model, summary.feature_space) == (str(tmp_path / "own"), features.space)

@@ -116,7 +116,7 @@ def test_the_command_lists_shows_promotes_and_rolls_back(name, capsys):
         assert main(["models", *words, "--name", name]) == 0
         return capsys.readouterr().out
 
-    assert "in place of salience" in models("promote", "2", "--reason", "it looked [good]")
+    assert "Evidence: none was recorded" in models("promote", "2", "--reason", "it looked [good]")
     assert "already" in models("promote", f"models:/{name}/2")
     listed = json.loads(models("list", "--json"))
     assert [(each["number"], each["aliases"]) for each in listed] == [(3, []), (2, ["champion"]), (1, [])]

@@ -6,6 +6,7 @@ import numpy as np
 
 from vidsum_core.models.example import Example
 from vidsum_core.models.ranks import rank_correlation
+from vidsum_core.models.viewed import PROMPTS, ViewedFeatures, Viewer
 from vidsum_core.store.features import Features
 from vidsum_core.store.space import FeatureSpace
 from vidsum_core.training.options import TrainingOptions
@@ -27,6 +28,20 @@ def planted_length(seed, length=40, width=12):
     example = planted(seed, length, width)
     targets = np.random.default_rng([seed, 1]).random(length).astype(np.float32)
     return Example(example.name, replace(example.features, lengths=0.2 + 2 * targets), targets)
+
+
+def with_views(example):
+    """The signal moves to an image-text track, and the backbone's features become noise."""
+    own, count = example.features, len(example.features)
+    noise = np.random.default_rng(int(1e6 * example.targets[0])).normal(size=own.directions.shape)
+    features = ViewedFeatures(
+        **vars(Features.from_vectors(own.times_seconds, noise, SPACE)),
+        viewer=Viewer(name="made/siglip", key="1"),
+        view_of=np.arange(count)[::-1],
+        view_vectors=own.directions[::-1],
+        prompt_logits=np.zeros((count, len(PROMPTS))),
+    )
+    return replace(example, features=features)
 
 
 def videos(count, first=0, make=planted, **shape):

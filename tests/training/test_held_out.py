@@ -38,6 +38,15 @@ def test_a_held_out_video_stays_out_as_the_archive_and_the_share_grow(more, shar
     assert len(after.train + after.validation + after.test) == 20 + len(more)
 
 
+@given(st.sets(st.integers(0, 5000), min_size=32, max_size=60), st.sets(st.integers(5001, 9000), max_size=30))
+def test_32_labelled_videos_always_leave_8_that_no_earlier_model_trained_on(first, later):
+    before, after = (
+        held_out_fold(videos(each), 0.25, supervised=True, least=8) for each in (first, first | later)
+    )
+    assert len(before.test) >= 8
+    assert len(set(identities(after.test)) - set(identities(before.train + before.validation))) >= 8
+
+
 def test_a_video_is_held_out_before_it_has_labels():
     unlabelled = held_out_fold(videos(range(20), UNLABELLED), 0.25, supervised=False)
     assert identities(unlabelled.test) == [f"video {number}" for number in PINNED]

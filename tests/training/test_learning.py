@@ -9,7 +9,8 @@ import torch
 from tests.training.planted import planted, planted_length, tau_of, videos
 from vidsum_core.datasets.folds import disjoint_folds
 from vidsum_core.datasets.hdf5 import read_dataset
-from vidsum_core.evaluation.cross_validation import validation_tau
+from vidsum_core.evaluation.cross_validation import cross_validate
+from vidsum_core.evaluation.metrics import video_tau
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import seeded
 from vidsum_core.training.clips import Batch
@@ -68,6 +69,24 @@ def test_paper_recipes_learn_a_planted_signal(kind, settings):
     assert tau_of(model, videos(4, first=20)) > 0.5
 
 
+def test_a_step_of_acgan_has_the_gradients_of_equations_2_3_and_8():
+    settings = settings_for(options("acgan-sup", recipe="paper", width=8, learning_rate=1e-12))
+    with seeded(0):
+        learner = AcganLearner([Inputs(planted(0, width=8).features, "raw")], settings, torch.device("cpu"))
+        x, real, truth = torch.randn(2, 10, 8), torch.ones(2, 10, dtype=bool), torch.rand(2, 10)
+    generator, discriminator = learner.networks.eval()  # so that the spectral norms stay as they are
+    learner.step(Batch(x, real, truth))
+    made = generator.generate(x, real)
+    of_x, of_e = (discriminator(rows, made.condition.detach(), real).sigmoid() for rows in (x, made.weighted))
+    for network, loss in (
+        (discriminator, -(of_x.log() + (1 - of_e).log()).mean()),
+        (generator, -of_e.log().mean() + (made.scores - truth).square().mean()),
+    ):
+        expected = torch.autograd.grad(loss, list(network.parameters()), retain_graph=True)
+        torch.testing.assert_close([each.grad for each in network.parameters()], list(expected))
+        assert all(each.any() for each in expected)
+
+
 @pytest.mark.slow
 def test_the_adversarial_loss_alone_moves_the_weighted_features_to_a_planted_mean():
     mean = torch.tensor([0.2, -0.2] * 4)
@@ -89,4 +108,6 @@ def test_the_adversarial_loss_alone_moves_the_weighted_features_to_a_planted_mea
 @pytest.mark.parametrize("kind", ["linear", "adsum-m"])
 def test_default_recipes_rank_tvsum_better_than_one_annotator_ranks_another(kind, real_data):
     folds = disjoint_folds(read_dataset(real_data / "tvsum" / "tvsum_i3d.h5").videos)
-    assert validation_tau(folds, options(kind)) > 0.2
+    assert (
+        np.mean([video_tau(video, scores) for video, _, scores in cross_validate(folds, options(kind))]) > 0.2
+    )

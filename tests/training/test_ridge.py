@@ -9,6 +9,7 @@ from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.store.features import Features
 from vidsum_core.training.fit import fit
+from vidsum_core.training.lessons import lessons_of
 
 
 def test_weights_equal_least_squares_on_the_labelled_rows():
@@ -19,12 +20,18 @@ def test_weights_equal_least_squares_on_the_labelled_rows():
         [long, short], [], brief("linear", ridge=9), on_epoch=lambda _, seen: losses.append(seen["loss"])
     )
 
-    rows = np.concatenate([Inputs(each.features, "centred").rows(slice(None)) for each in (long, short)])
-    targets = np.concatenate([long.targets, short.targets])
-    rows, targets = rows[~np.isnan(targets)], targets[~np.isnan(targets)] - np.nanmean(targets)
-    expected = np.linalg.lstsq(np.vstack([rows, 3 * np.eye(15)]), np.append(targets, np.zeros(15)))[0]
+    lessons = lessons_of([long, short], reads_views=False)
+    rows = np.concatenate(
+        [Inputs(each.features, "timed").rows(slice(None))[each.labelled] for each in (long, short)]
+    )
+    labels = np.concatenate([lesson.labels for lesson in lessons])
+    left = labels - model.card.blend.prior_weight * np.concatenate([each.labelled_prior for each in lessons])
+    root = np.sqrt(2)  # of the seconds that each sample stands for
+    expected = np.linalg.lstsq(
+        np.vstack([root * rows, 3 * np.eye(15)]), np.append(root * left, np.zeros(15))
+    )[0]
     assert model.weights["weight"] == pytest.approx(expected, abs=1e-5)
-    assert losses == pytest.approx([np.mean((rows @ expected - targets) ** 2)], rel=1e-3)
+    assert losses == pytest.approx([np.sum((rows @ expected - left) ** 2) / np.sum(labels**2)], rel=1e-3)
 
 
 def test_smoothing_is_picked_only_where_importance_changes_slowly():

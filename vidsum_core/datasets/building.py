@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from vidsum_core.analysis.tracks import Tracks, tracks_of
 from vidsum_core.archive.discovery import find_videos
@@ -36,6 +37,7 @@ from vidsum_core.store.features import Features
 from vidsum_core.store.store import Store
 
 _PLAUSIBLE_FRAME_RATES = (10, 61)
+_SEEN_SECONDS = 1.0  # a shorter label between two samples may be about a picture that neither shows
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,10 @@ def build_planned(
         )
         labels_of[video.identity] += labels
         problems += misplaced(labels, video.duration_seconds, video.frame_rate)
-        missed += between_samples(labels, tracks.analysis.features.times_seconds)
+        missed += between_samples(
+            [each for each in labels if each.end_seconds - each.start_seconds < _SEEN_SECONDS],
+            tracks.analysis.features.times_seconds,
+        )
     refuse_rows(problems)
     if not videos:
         raise VidsumError(f"there is no readable video to put in the data set. {some_of(failures)}".strip())
@@ -180,7 +185,19 @@ def _labelled(
     if rest_score is not None:
         ratings[np.isnan(ratings)] = rest_score
     ratings = ((ratings - scale[0]) / (scale[1] - scale[0])).clip(0, 1)
-    return completed(replace(video, ratings=ratings, targets=video.at_samples(ratings))), overriding
+    return completed(replace(video, ratings=ratings, targets=_targets(video, ratings))), overriding
+
+
+def _targets(video: DatasetVideo, ratings: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The label at each sample's moment. Where samples are sparse, one that falls between two counts too."""
+    labelled = np.nan_to_num(video.per_sample(~np.isnan(np.fmax.reduce(ratings, keepdims=True))))
+    seconds = labelled * np.diff(video.picks, append=video.frame_count) / video.frame_rate
+    targets = video.at_samples(ratings)
+    return np.where(
+        np.isnan(targets) & (seconds > _SEEN_SECONDS - 0.5 / video.frame_rate),
+        video.per_sample(ratings),
+        targets,
+    )
 
 
 def _middle(video: DatasetVideo, seconds: float) -> DatasetVideo:

@@ -28,6 +28,9 @@ class SpectralLinear(nn.Linear):
     torch's own spectral_norm divides W, which at ACGAN's width costs as much as the product does.
     """
 
+    u: Tensor
+    v: Tensor
+
     def __init__(self, input_width: int, width: int, bias: bool = True) -> None:
         super().__init__(input_width, width, bias)
         self.u, self.v = nn.Buffer(torch.empty(width)), nn.Buffer(torch.randn(input_width))
@@ -39,7 +42,7 @@ class SpectralLinear(nn.Linear):
             self._iterate()
         # v goes through as one more row, so that W gets its whole gradient from one product.
         products = functional.linear(torch.cat([rows.flatten(0, -2), self.v[None]]), self.weight)
-        outputs = (products[:-1] / (products[-1] * self.u).sum()).unflatten(0, rows.shape[:-1])
+        outputs: Tensor = (products[:-1] / (products[-1] * self.u).sum()).unflatten(0, rows.shape[:-1])
         return outputs if self.bias is None else outputs + self.bias
 
     @torch.no_grad()

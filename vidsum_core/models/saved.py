@@ -39,7 +39,7 @@ class TrainedModel:
         if not len(features):
             return np.empty(0, np.float32)
         settings, blend = self.card.settings, self.card.blend
-        scores = self._learned(features).astype(np.float64)
+        scores: Floats = self._learned(features).astype(np.float64)
         if blend:
             scores = blend.scores(prior_of(features, self.card.viewer is not None), scores, features)
         elif isinstance(settings, LinearSettings):  # of format version 1

@@ -103,6 +103,7 @@ def choose_model(found: FoundModel, options: FeatureOptions) -> ModelChoice:
     card.check_space(space)
     if card.viewer:
         check_viewer(card.viewer, _viewer_in(options))
+    # Scores that build on salience are made again when it changes.
     scores = Track(card.fingerprint, SALIENCE.version if card.blend else 1)
     return ModelChoice(found.label, found.folder, scores, space, card.viewer and _viewer_in(options))
 

@@ -50,4 +50,4 @@ def _independent_count(labels: Floats) -> float:
         return 0
     centred = labels - labels.mean()
     likeness = max(float(centred[1:] @ centred[:-1] / (centred @ centred)), 0)
-    return min(len(labels) * (1 - likeness) / (1 + likeness), 1 + np.count_nonzero(np.diff(labels)))
+    return min(len(labels) * (1 - likeness) / (1 + likeness), 1 + int(np.count_nonzero(np.diff(labels))))

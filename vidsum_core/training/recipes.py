@@ -110,7 +110,11 @@ def has_setting(kind: Kind, name: str) -> bool:
     """`name` is one of the training options."""
     if name == "recipe":
         return kind != "linear"
-    families = {"linear": LinearSettings, "adsum": AdsumSettings, "acgan": AcganSettings}
+    families: dict[str, type[Settings]] = {
+        "linear": LinearSettings,
+        "adsum": AdsumSettings,
+        "acgan": AcganSettings,
+    }
     return name not in _OVERRIDES or name in families[kind.partition("-")[0]].model_fields
 
 

@@ -74,7 +74,7 @@ def test_the_best_validation_epoch_is_the_one_kept():
     model = fit(
         videos(4),
         validation,
-        brief("adsum-m", **ADAM),
+        brief("acgan-sup", epochs=3, learning_rate=0.02, batch_size=1),
         on_epoch=lambda _, figures: taus.append(figures["validation_tau"]),
     )
     assert model.card.epoch == np.argmax(taus) + 1 < 3

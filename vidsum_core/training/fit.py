@@ -18,6 +18,8 @@ from vidsum_core.training.outcome import OnEpoch, Outcome
 from vidsum_core.training.recipes import settings_for
 from vidsum_core.training.ridge import fit_ridge
 
+_SHORTEST_STEP_SECONDS = 0.5  # shorter gaps come from rounding to frames, or from a higher --sampling
+
 
 def fit(
     train: Sequence[Example],
@@ -29,13 +31,14 @@ def fit(
 ) -> TrainedModel:
     """Train on `train`, and keep the epoch that ranks `validation` best, or the last if that is empty.
 
-    `linear` has no epoch to pick, and learns from both. `acgan` reads no label, and keeps its last epoch.
+    A model that builds on the prior learns from both, which gains more than picking an epoch does.
+    `acgan` reads no label. Those keep their last epoch.
     `checkpoint` is a file that is written after each epoch, and from which the same call resumes. It is
     the caller's to delete.
     """
     given = [*train, *validation]
     check_one_space((example.name, example.features) for example in given)
-    if options.model == "linear":
+    if options.has_prior:
         train, validation = given, []
     train, validation = (train, []) if options.model == "acgan" else (_labelled(train), validation)
     train = [example for example in train if len(example.features)]
@@ -96,7 +99,8 @@ def _viewer(examples: Sequence[Example], options: TrainingOptions) -> Viewer | N
 
 def _step_seconds(examples: Sequence[Example]) -> float:
     """Short enough that a network sees most of the quick samples once, and the slow ones repeated."""
-    return float(np.median([np.quantile(each.features.durations_seconds(), 0.25) for each in examples]))
+    quick = np.median([np.quantile(each.features.durations_seconds(), 0.25) for each in examples])
+    return max(float(quick), _SHORTEST_STEP_SECONDS)
 
 
 def _labelled(train: Sequence[Example]) -> list[Example]:

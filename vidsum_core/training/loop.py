@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 
@@ -13,7 +13,10 @@ from torch.types import Device
 
 from vidsum_core.base.devices import torch_threads
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.models.networks import seeded
+from vidsum_core.models.example import Example
+from vidsum_core.models.inputs import Inputs
+from vidsum_core.models.networks import network_scores, seeded
+from vidsum_core.models.ranks import known_mean, rank_correlation
 from vidsum_core.models.settings import NetworkSettings
 from vidsum_core.training.checkpoint import Checkpoint, Progress
 from vidsum_core.training.clips import Clips
@@ -25,15 +28,15 @@ _NARROW_WIDTH = 128
 
 def train_network(
     clips: Clips,
+    validation: Sequence[Example],
     settings: NetworkSettings,
-    validation_tau: Callable[[nn.Module], float | None],
     *,
     seed: int,
     device: Device,
     on_epoch: OnEpoch,
     checkpoint: Checkpoint | None,
 ) -> Outcome:
-    """Keeps the epoch with the best `validation_tau`, or else the last.
+    """Keeps the epoch with the best tau on `validation`, or else the last.
 
     Each epoch draws from a generator of its own, so resuming needs no random state.
     """
@@ -58,7 +61,7 @@ def train_network(
             figures = {name: torch.stack(values).mean().item() for name, values in losses.items()}
             if not all(map(math.isfinite, figures.values())):
                 raise VidsumError(f"training diverged in epoch {progress.epoch}: lower --learning-rate")
-            tau = validation_tau(averaged)
+            tau = _mean_tau(averaged, settings, validation)
             if tau is None or progress.kept_tau is None or tau >= progress.kept_tau:
                 progress.kept_epoch, progress.kept_tau = progress.epoch, tau
                 kept.load_state_dict(averaged.state_dict())
@@ -79,6 +82,15 @@ def _products_in_bfloat16(wanted: bool) -> Iterator[None]:
         yield
     finally:
         matmul.fp32_precision = before
+
+
+def _mean_tau(network: nn.Module, settings: NetworkSettings, examples: Sequence[Example]) -> float | None:
+    """Kendall's tau against the targets, or None if no example's targets rank anything."""
+    taus = []
+    for example in examples:
+        scores = network_scores(network, settings, Inputs(example.features, settings.inputs))
+        taus.append(rank_correlation(scores[example.labelled], example.known_targets)[0])
+    return None if np.isnan(tau := known_mean(taus)) else tau
 
 
 def _finished(progress: Progress, settings: NetworkSettings) -> bool:

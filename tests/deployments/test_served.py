@@ -197,7 +197,7 @@ def test_training_and_evaluation_run_as_deployments(terminal, served):
     run = served.api.finish("evaluate-model", dataset=dataset, model="models:/public/1", out=out)
     assert run["state"]["message"].startswith("models:/public/1: tau 0.")
     assert json.loads((out / "evaluation.json").read_text())["kendall_tau"] > 0.5
-    assert [artifact["type"] for artifact in served.api.of_run("artifacts", run)] == ["table"]
+    assert {artifact["type"] for artifact in served.api.of_run("artifacts", run)} == {"progress", "table"}
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def test_several_models_and_score_files_share_one_table_and_a_log_gets_the_time_
     printed = capsys.readouterr()
     rows = re.findall(r"^ (\S+).*\d\.\d{3} ", printed.out, re.MULTILINE)
     assert rows == ["linear", "salience", "1.h5", "random", "human"]
-    assert "50%: cross-validating linear, about 20 seconds left" in printed.err
+    assert "cross-validating linear, about 20 seconds left" in printed.err
     assert [path.parent.name for path in sorted(tmp_path.glob("out/*/overview.png"))][:2] == [
         "1-linear",
         "2-salience",

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 
 import numpy as np
@@ -15,13 +16,14 @@ from vidsum_core.base.errors import VidsumError
 from vidsum_core.models.example import Example
 from vidsum_core.models.inputs import Inputs
 from vidsum_core.models.networks import network_scores, seeded
+from vidsum_core.models.ranks import known_mean, rank_correlation
 from vidsum_core.models.settings import NetworkSettings
 from vidsum_core.training.checkpoint import Checkpoint, Progress
 from vidsum_core.training.clips import Clips
 from vidsum_core.training.learners import learner_for
-from vidsum_core.training.outcome import OnEpoch, Outcome, mean_tau
+from vidsum_core.training.outcome import OnEpoch, Outcome
 
-_ONE_THREAD_WIDTH = 128
+_NARROW_WIDTH = 128
 
 
 def train_network(
@@ -38,27 +40,28 @@ def train_network(
 
     Each epoch draws from a generator of its own, so resuming needs no random state.
     """
+    is_wide = settings.width > _NARROW_WIDTH
     # A narrow network's operations are too small to share, and threads that wait for a busy core stall.
-    with torch_threads(1 if settings.width <= _ONE_THREAD_WIDTH else torch.get_num_threads()):
+    with torch_threads(torch.get_num_threads() if is_wide else 1):
         with seeded(seed):
             learner = learner_for(clips.inputs, settings, device)
         live = learner.networks[0]
         averaged, kept = deepcopy(live).to(device), deepcopy(live)
         modules = nn.ModuleList([learner.networks, averaged, kept])
         progress = checkpoint.restore(modules, learner.optimisers) if checkpoint else Progress()
-        held_out = [Inputs(example.features, settings.inputs) for example in validation]
         while not _finished(progress, settings):
             progress.epoch += 1
             losses = defaultdict(list)
             for batch in clips.epoch(np.random.default_rng([seed, progress.epoch]), device):
-                for name, loss in learner.step(batch).items():
-                    losses[name].append(loss.detach())
+                with _products_in_bfloat16(is_wide):
+                    for name, loss in learner.step(batch).items():
+                        losses[name].append(loss.detach())
                 progress.steps += 1
                 _follow(averaged, live, settings.averaging, progress.steps)
             figures = {name: torch.stack(values).mean().item() for name, values in losses.items()}
             if not all(map(math.isfinite, figures.values())):
                 raise VidsumError(f"training diverged in epoch {progress.epoch}: lower --learning-rate")
-            tau = mean_tau((network_scores(averaged, settings, inputs) for inputs in held_out), validation)
+            tau = _mean_tau(averaged, settings, validation)
             if tau is None or progress.kept_tau is None or tau >= progress.kept_tau:
                 progress.kept_epoch, progress.kept_tau = progress.epoch, tau
                 kept.load_state_dict(averaged.state_dict())
@@ -67,6 +70,27 @@ def train_network(
             on_epoch(progress.epoch, figures if tau is None else figures | {"validation_tau": tau})
     weights = {name: value.cpu().contiguous().numpy() for name, value in kept.state_dict().items()}
     return Outcome(settings, weights, progress.kept_epoch, progress.kept_tau)
+
+
+@contextmanager
+def _products_in_bfloat16(wanted: bool) -> Iterator[None]:
+    """On a CPU that has it. Weights and sums stay in float32, and a wide network's step takes a third less."""
+    matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    before = matmul.fp32_precision
+    matmul.fp32_precision = "bf16" if wanted else before
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before
+
+
+def _mean_tau(network: nn.Module, settings: NetworkSettings, examples: Sequence[Example]) -> float | None:
+    """Kendall's tau against the targets, or None if no example's targets rank anything."""
+    taus = []
+    for example in examples:
+        scores = network_scores(network, settings, Inputs(example.features, settings.inputs))
+        taus.append(rank_correlation(scores[example.labelled], example.known_targets)[0])
+    return None if np.isnan(tau := known_mean(taus)) else tau
 
 
 def _finished(progress: Progress, settings: NetworkSettings) -> bool:

@@ -39,7 +39,7 @@ def test_marks_bind_outlive_a_rename_and_never_pass_to_other_footage(archive, tm
 
     [content] = marked_contents(archive.out)
     change_marks(archive.out, content, lambda marks: marks.clear(0, 2))
-    assert str(archive.run().tally) == "1 done, 1 reused, 0 failed"
+    assert str(archive.run().tally) == "1 done (1 from stored analysis), 1 reused, 0 failed"
     assert frames_in(archive.out / "b.mp4/summary.mp4") == kept[25:]
 
 

@@ -29,7 +29,10 @@ def archive(sets: Sets) -> Iterator[Figure]:
     yield Figure("a rerun with nothing new", "< 2%", f"{again / ours:.1%}", f"{again:.2f} s")
     detector = _scene_detector(sets, videos)
     yield Figure("against PySceneDetect's cuts alone", "≥ 2×", f"{detector / ours:.1f}×", f"{detector:.0f} s")
-    for name, target, words in (("`--sampling 2`", "≥ 4×", []), ("and GoogLeNet", "≥ 3×", _googlenet(sets))):
+    for name, target, words in (
+        ("`--sampling 2`", "≥ 4×", []),
+        ("that and GoogLeNet", "≥ 3×", _googlenet(sets)),
+    ):
         seconds = Vidsum(sets.work / "scratch").summarize(*videos, "--sampling", 2, *words).wall_seconds
         yield Figure(f"with {name}", target, f"{textbook / seconds:.1f}×", f"{seconds:.0f} s")
 

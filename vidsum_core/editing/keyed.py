@@ -5,7 +5,7 @@ from vidsum_core.editing.timeline import EPSILON_SECONDS, Timeline, last_by, ran
 from vidsum_core.store.features import Floats
 
 # Against the best parts. `python -m benchmarks.ratings` shows what it costs in people's ratings.
-MOST_LOSS = 0.15  # of the score above that of a random choice
+MOST_LOSS = 0.2  # of the score above that of a random choice
 _LEAST_LENGTH, _LEAST_COUNT = 0.95, 0.5
 
 

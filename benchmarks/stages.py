@@ -95,7 +95,7 @@ def shots(sets: Sets) -> Iterator[Figure]:
     vectors = np.repeat(means, random.integers(4, 60, len(means)), axis=0)[:72_000]
     vectors += 0.7 * random.standard_normal(vectors.shape, np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    options = FeatureOptions(store=sets.work / "store")
+    options = FeatureOptions(store=sets.work / "store", sampling="2")
     real = np.concatenate([tracks_of(video, options).analysis.features.vectors() for video in sets.site(5)])[
         :1200
     ]

@@ -48,19 +48,22 @@ def select_parts(
     `keyed` is the same video, where its picture can be copied. Its parts are taken if they lose little.
     """
     useful_seconds = min(budget_seconds, _NOTHING_SECONDS) if timeline.is_idle else budget_seconds
-    parts, fill_seconds, refills = _everything(timeline), useful_seconds - _ROUNDING_SECONDS, timeline
+    parts, fill_seconds = _everything(timeline), useful_seconds - _ROUNDING_SECONDS
+    is_copy = False
     if not parts or total_seconds(parts) > useful_seconds + EPSILON_SECONDS:
         parts = _best_parts(timeline, scores, fill_seconds)
         if keyed and (copies := _best_copies(keyed, scores, parts, fill_seconds)):
-            parts, refills = copies, keyed
+            parts, is_copy = copies, True
     if marks:
         # The choice is made without the marks and then corrected, so that one mark moves little else.
         binding, unmarked_seconds = Binding.of(marks, timeline), total_seconds(parts)
         parts = _obeying(timeline, scores, parts, binding, budget_seconds)
-        for each in dict.fromkeys([refills, timeline] if parts else [timeline]):
-            enough_seconds = unmarked_seconds * (1 if each is refills else _FULL_ENOUGH)
-            if not parts or total_seconds(parts) < enough_seconds - EPSILON_SECONDS:
-                _refill(each, scores, parts, binding, fill_seconds)
+        if keyed and is_copy and parts and total_seconds(parts) < unmarked_seconds - EPSILON_SECONDS:
+            _refill(keyed, scores, parts, binding, fill_seconds)
+        # A copy that is nearly full stays a copy.
+        enough_seconds = unmarked_seconds * (_FULL_ENOUGH if is_copy else 1)
+        if not parts or total_seconds(parts) < enough_seconds - EPSILON_SECONDS:
+            _refill(timeline, scores, parts, binding, fill_seconds)
     return spans_of(timeline, scores, parts)
 
 

@@ -137,6 +137,8 @@ class Job:
     earlier: Summary | None = None  # by an earlier method: its parts are kept
     # It may be a renamed or a replaced video. It is only hashed, and comes again once it has its folder.
     is_unidentified: bool = False
+    # When it was first handed out, since a worker that dies may leave its analysis in the store.
+    was_analysed: bool | None = None
 
     @property
     def path(self) -> Path:
@@ -166,7 +168,6 @@ class Job:
 class Outcome:
     row: Row
     reused: bool = False  # another run has finished it since this one was planned
-    was_analysed: bool = False  # by an earlier run
     is_outdated: bool = False  # its parts are those that an earlier method chose
     lost_sound: bool = False  # the source has sound, and its summary has none
     is_over_budget: bool = False  # its kept ranges are

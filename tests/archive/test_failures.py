@@ -2,12 +2,20 @@ import errno
 import os
 import threading
 import time
+from concurrent.futures import Future
+from contextlib import nullcontext
 
 import pytest
 
 from tests.support.clips import Clip
+from vidsum_core.archive.plan import plan_archive
 from vidsum_core.media.source import SourceFile
 from vidsum_core.outputs import folder
+from vidsum_core.pipeline import analyse
+from vidsum_core.runner.local import ThisProcess
+from vidsum_core.runner.run import Run, WorkerLostError
+from vidsum_core.runner.work import work_on
+from vidsum_core.settings import ArchiveOptions
 
 
 def test_a_lasting_failure_is_tried_once_until_the_file_changes(archive):
@@ -48,6 +56,28 @@ def test_a_passing_fault_is_retried(archive, monkeypatch):
     errors, real = [OSError(errno.EIO, "Input/output error")] * 2, SourceFile.open
     monkeypatch.setattr(SourceFile, "open", lambda self: throw(errors.pop()) if errors else real(self))
     assert archive.run().tally.done == 1 and not errors
+
+
+@pytest.mark.parametrize("last_work", [lambda job: None, analyse, work_on], ids=["none", "analysis", "all"])
+def test_the_tally_does_not_depend_on_when_a_worker_died(archive, last_work):
+    class DyingOnce(ThisProcess):
+        has_died = False
+
+        def submit(self, batch, guard):
+            if self.has_died:
+                return super().submit(batch, guard)
+            last_work(batch[0])
+            self.has_died, lost = True, Future()
+            lost.set_exception(WorkerLostError())
+            return lost
+
+    def tally(budget):
+        plan = plan_archive(ArchiveOptions(source=str(archive.source), out=archive.out, budget=budget))
+        return str(Run(plan).work(lambda _: nullcontext(DyingOnce())))
+
+    archive.add("a.mp4")
+    assert tally("15%") == "1 done, 0 reused, 0 failed"
+    assert tally("50%") == "1 done (1 from stored analysis), 0 failed"
 
 
 def test_a_source_that_vanishes_fails_alone_and_is_not_remembered(archive):

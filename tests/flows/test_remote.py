@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.flows.runs import rows_of, videos_in
-from tests.support.commands import QUIET, free_port, is_listening, wait_until
+from tests.support.commands import PATIENCE_SECONDS, QUIET, free_port, is_listening, wait_until
 from vidsum_core import Summary, summarize
 
 pytestmark = pytest.mark.slow
@@ -41,8 +41,13 @@ def s3(tmp_path, commands):
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
     env = {"AWS_ENDPOINT_URL": endpoint, "AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET}
     env |= {"AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+    # A new server can take 15 s over an upload. One that s3fs gave up on would still land, over a later one.
     files = s3fs.S3FileSystem(
-        key=KEY, secret=SECRET, endpoint_url=endpoint, client_kwargs={"region_name": "us-east-1"}
+        key=KEY,
+        secret=SECRET,
+        endpoint_url=endpoint,
+        client_kwargs={"region_name": "us-east-1"},
+        config_kwargs={"read_timeout": PATIENCE_SECONDS},
     )
     files.mkdir("archive")
     return files, env

@@ -229,6 +229,8 @@ class Run:
         threads = min(max(fair, workers.cores_each), workers.cores_a_machine, _MOST_THREADS)
         folder = job.folder if job.setup.out is None else claim_folder(job.setup.out, job.video, job.folder)
         self._touched[folder] = None
+        if job.was_analysed is None:
+            job = replace(job, was_analysed=not self.plan.needs_analysis(job.video))
         return replace(job, folder=folder, thread_budget=ThreadBudget(threads))
 
     def _identify(self, job: Job, row: Row) -> None:
@@ -269,7 +271,7 @@ class Run:
             tally.reused += 1
         else:
             tally.done += 1
-            tally.from_store += outcome.was_analysed
+            tally.from_store += bool(job.was_analysed)
             tally.video_seconds += row.duration_seconds or 0
             tally.summary_seconds += row.summary_seconds or 0
         tally.without_subject += [row.folder] * (row.subject_seconds == 0)

@@ -67,7 +67,6 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
             record.row, reused=record.run_id != job.setup.run_id, is_outdated=record.method < METHOD
         )
     sidecars = sidecars_key(job.video.file)
-    was_analysed = job.setup.is_analysed(job.setup.store.known_content(job.video.file, stamp))
     summary = summarize_video(replace(job, earlier=_earlier_summary(job, record, stamp)), stages)
     record = job.record()
     record.stamp, record.settings_key, record.run_id = stamp, job.setup.settings_key, job.setup.run_id
@@ -83,7 +82,6 @@ def _summarized(job: Job, stages: TimedStages) -> Outcome:
     record.write(job.path)
     return Outcome(
         record.row,
-        was_analysed=was_analysed,
         is_outdated=record.method < METHOD,
         has_own_budget=summary.own_budget is not None,
         is_over_budget=summary.is_over_budget,

@@ -15,6 +15,9 @@ import psutil
 BIN = Path(sys.executable).parent
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 PATIENCE_SECONDS = 600
+# Below the ports that the system gives to connections, one of which might take a port before its server does.
+# Each process starts at another, for tests that run side by side.
+PORTS = iter(range(20_000 + os.getpid() % 100 * 100, 32_000))
 
 FAULTS = """
 import ctypes, os, sys, traceback
@@ -120,8 +123,10 @@ def wait_until(find, seconds=180, what="it", pause_seconds=0.02):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is left")
 
 
 def is_listening(port):

@@ -1,6 +1,7 @@
 """Timing whole processes."""
 
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -35,14 +36,15 @@ def run(*words: object, watch_memory: bool = False) -> Cost:
     return Cost(time.perf_counter() - started, cpu_seconds, peak)
 
 
+def peak_bytes(pid: int) -> int:
+    """Linux keeps each process's high-water mark. `ru_maxrss` will not do: a child inherits its parent's."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return 1024 * int(found[1]) if found else 0
+
+
 def _largest_peak(process: psutil.Process) -> int:
-    """Linux keeps each process's high-water mark, so no peak falls between two looks."""
     try:
-        statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in process.children(recursive=True)]
-        return max(
-            (1024 * int(text.split("VmHWM:")[1].split()[0]) for text in statuses if "VmHWM" in text),
-            default=0,
-        )
+        return max((peak_bytes(each.pid) for each in process.children(recursive=True)), default=0)
     except (OSError, psutil.Error):
         return 0
 

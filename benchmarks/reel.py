@@ -3,7 +3,7 @@
 The tracks are generated, and the sources are tiny files that differ only in a trailing number.
 """
 
-import resource
+import os
 import shutil
 import subprocess
 import sys
@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.commands import Figure
+from benchmarks.measure import peak_bytes
 from benchmarks.sets import Sets
 from vidsum_core.analysis.tracks import tracks_of
 from vidsum_core.media.source import SourceFile
@@ -40,7 +41,7 @@ def figures(video: Path, work: Path) -> Iterator[Figure]:
     yield Figure(
         "a reel's choice, time a video, 10,000 against 1,000", "≤ 1.2×", f"{many / few:.2f}×", detail
     )
-    detail = f"{large / 1024:.0f} MiB and {small / 1024:.0f} MiB"
+    detail = f"{large / 1e6:.0f} MB and {small / 1e6:.0f} MB"
     yield Figure(
         "a reel's choice, peak memory, 10,000 against 1,000", "≤ 1.2×", f"{large / small:.2f}×", detail
     )
@@ -75,11 +76,11 @@ def _output_of(*words: object) -> str:
 
 
 def _time_choice(work: Path, count: int) -> None:
-    """Prints the CPU seconds for each video, and the peak memory in KiB."""
+    """Prints the CPU seconds for each video, and the peak memory in bytes."""
     sources = [str(work / "videos" / str(folder)) for folder in range(count // _COUNTS[0])]
     started = time.process_time()
     ReelRun(ReelOptions(source=sources, out=work / "out", store=work / "store")).choose()
-    print((time.process_time() - started) / count, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    print((time.process_time() - started) / count, peak_bytes(os.getpid()))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """Importing once for all local workers. Light to import, so that it can start while the rest still loads."""
 
 import multiprocessing
-import os
 import signal
 import sys
 import threading
+
+from vidsum_core.base.machine import limit_library_threads
 
 # macOS has a fork server too, but its proxy lookup, which Prefect's client calls, may crash after a fork.
 START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
@@ -19,9 +20,7 @@ _STAGE_MODULES = [
 
 def warm_workers() -> None:
     """Start the process that workers are forked from, also after a crash. Later calls do nothing."""
-    # Threads are dealt out to each video; left alone, every library in every worker takes all the cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    limit_library_threads()
     if START_METHOD == "spawn":
         return
     from multiprocessing import forkserver

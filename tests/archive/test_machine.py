@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
+from vidsum_core.archive.plan import plan_archive
 from vidsum_core.base import machine
+from vidsum_core.runner.local import child_processes
+from vidsum_core.settings import ArchiveOptions
 
 GIB = 1 << 30
 LAYOUTS = {
@@ -29,3 +34,13 @@ def test_a_container_gets_no_more_workers_than_its_limits_allow(tmp_path, monkey
     assert (machine.usable_cores(), machine.usable_memory_bytes()) == (
         unlimited if layout == "no limits" else (1, GIB)
     )
+
+
+def test_workers_keep_their_libraries_to_one_thread_and_the_caller_keeps_its_own(archive, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "3")
+    names = ["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+    plan = plan_archive(ArchiveOptions(source=str(archive.add("a.mp4")), out=archive.out))
+    with child_processes(plan) as children:
+        assert list(children.pools[0].map(os.getenv, names)) == ["1", "3"]
+    assert list(map(os.getenv, names)) == [None, "3"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 _CONTROL_GROUP = Path("/sys/fs/cgroup")
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _BYTES_A_WORKER = 1500 << 20  # ten hours of video peak near 1 GB
 _BYTES_A_LARGE_MODEL = 1500 << 20  # with SigLIP or Whisper-small, a process peaks near 2.5 GB
 
@@ -50,3 +51,13 @@ def fitting_workers(cores: int | None = None, memory_bytes: int | None = None, l
     each_bytes = _BYTES_A_WORKER + large_models * _BYTES_A_LARGE_MODEL
     by_memory = (memory_bytes or usable_memory_bytes()) // each_bytes
     return max(1, min(cores or usable_cores(), by_memory))
+
+
+def limit_library_threads() -> list[str]:
+    """For the processes that start from now on. Returns the variables that it set.
+
+    Threads are dealt out to each video. Left alone, NumPy in every worker spins a thread on every core.
+    """
+    unset = [name for name in _THREAD_VARIABLES if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "1"))
+    return unset

@@ -1,5 +1,6 @@
 """Workers that need no server: child processes, or the caller's own."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -12,7 +13,7 @@ from dataclasses import replace
 
 from vidsum_core.archive.plan import Plan
 from vidsum_core.base.errors import VidsumError
-from vidsum_core.base.machine import fitting_workers, usable_cores, usable_memory_bytes
+from vidsum_core.base.machine import fitting_workers, limit_library_threads, usable_cores, usable_memory_bytes
 from vidsum_core.job import Job, Outcome
 from vidsum_core.runner.faults import explained
 from vidsum_core.runner.guard import Guard
@@ -84,6 +85,7 @@ def child_processes(plan: Plan, most: int | None = None) -> Iterator[Children]:
     others = set(multiprocessing.active_children())
     fit = fitting_workers(large_models=plan.setup.options.large_models)
     children, readiness = Children(min(most or fit, len(plan.jobs))), Readiness.of(plan)
+    limits = limit_library_threads()
     try:
         checks = [pool.submit(_load_models, readiness, slot) for slot, pool in enumerate(children.pools)]
         try:
@@ -94,6 +96,8 @@ def child_processes(plan: Plan, most: int | None = None) -> Iterator[Children]:
             ) from None
         yield children
     finally:
+        for name in limits:  # the caller may go on to train, with all its cores
+            os.environ.pop(name, None)
         for child in set(multiprocessing.active_children()) - others:
             child.kill()
         for pool in children.pools:
@@ -101,7 +105,9 @@ def child_processes(plan: Plan, most: int | None = None) -> Iterator[Children]:
 
 
 def _load_models(readiness: Readiness, slot: int) -> list[str]:
-    return explained(lambda: readiness.load_models(slot))
+    notes = explained(lambda: readiness.load_models(slot))
+    gc.freeze()  # no collection needs to visit the imported libraries
+    return notes
 
 
 def _work(batch: list[Job], guard: Guard, slot: int) -> list[Outcome]:

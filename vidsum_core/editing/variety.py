@@ -107,5 +107,5 @@ def _looks(timeline: Timeline, samples: list[slice]) -> NDArray[np.float32]:
     for look, rows in zip(looks, samples, strict=True):
         look[:] = directions[rows].mean(axis=0, dtype=np.float32)
     looks -= looks.mean(axis=0)
-    looks /= np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6
+    looks /= np.sqrt(np.einsum("ij,ij->i", looks, looks))[:, None] + 1e-6  # `norm` would copy them
     return looks

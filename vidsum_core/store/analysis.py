@@ -80,6 +80,7 @@ def write_analysis(path: Path, analysis: Analysis, source: str) -> None:
             write_statistics=[*labels, "time_seconds"],
             write_page_checksum=True,
         )
+    pa.default_memory_pool().release_unused()  # or Arrow keeps its buffers through the stages that follow
 
 
 def read_analysis(path: Path) -> Analysis | None:

@@ -1,5 +1,6 @@
 """Sources on plain web servers, which the tests start on this machine."""
 
+import os
 import socket
 import threading
 from functools import partial
@@ -9,8 +10,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from tests.support.clips import Clip
 from vidsum_core import VidsumError
 from vidsum_core.media import source
+from vidsum_core.media.source import SourceFile
 
 
 class Plain(SimpleHTTPRequestHandler):
@@ -68,6 +71,33 @@ def test_a_server_without_ranges_works_and_its_gone_files_are_shown_as_gone(arch
     assert archive.rows().source_gone.to_dict() == {"a.mp4": False, "b.mp4": True}
 
 
+def test_a_server_without_ranges_is_not_asked_again_until_the_file_changes(archive, serve):
+    class Counting(Plain):
+        def do_GET(self):
+            asked.append(self.path)
+            super().do_GET()
+
+    asked, video = [], archive.add("a.mp4", clip=Clip(seconds=4))
+    url = serve(Counting) + "/a.mp4"
+    assert archive.run(url).tally.done == 1
+    assert len(asked) == 3, "for its hash, to try a range, and for the copy"
+    os.utime(archive.add("a.mp4", 1, Clip(seconds=6)), (0, 1e9))
+    with SourceFile.of(url).open() as first, SourceFile.of(url).open() as second:
+        assert (first.read(9), second.read(), first.read()) == (
+            (whole := video.read_bytes())[:9],
+            whole,
+            whole[9:],
+        )
+
+
+def test_a_file_whose_server_tells_no_version_is_fetched_afresh(archive, serve):
+    file = SourceFile.of(serve(ById) + "/get?id=1")
+    for seed in range(2):
+        video = archive.add("1.mp4", seed)
+        with file.open() as opened:
+            assert opened.read() == video.read_bytes()
+
+
 def test_videos_that_differ_only_in_their_query_stay_apart_and_signatures_stay_out(archive, serve, home):
     archive.add("1.mp4"), archive.add("2.mp4", 1)
     url = serve(ById)
@@ -94,7 +124,7 @@ def test_a_source_is_fetched_through_the_proxy(archive, serve, monkeypatch):
 
 def test_nothing_is_staged_for_a_server_with_ranges(archive, serve, monkeypatch):
     archive.add("a.mp4")
-    monkeypatch.setattr(source, "tempfile", None)
+    monkeypatch.setattr(source, "Download", None)
     assert str(archive.run(serve(WithRanges) + "/a.mp4").tally) == "1 done, 0 reused, 0 failed"
 
 

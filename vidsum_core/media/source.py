@@ -1,11 +1,10 @@
 """A source file, on disk or behind an fsspec URL. Sources are only ever read."""
 
 import os
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, BinaryIO, Self, cast
@@ -15,6 +14,7 @@ import xxhash
 from vidsum_core.base.errors import TransientError, VidsumError
 from vidsum_core.base.heartbeat import beat
 from vidsum_core.base.urls import escaped, is_url, public_url, without_credentials
+from vidsum_core.media.download import Download, DownloadReader
 
 _VERSION_FIELDS = (
     "ETag",
@@ -112,14 +112,11 @@ class SourceFile:
     def open(self) -> BinaryIO:
         if self.under_url is None:
             return Path(self.path).open("rb")
-        if not _is_http(self.under_url) or _serves_ranges(self.path):
-            return self._open_remote(_READ_BYTES)
-        with ExitStack() as unless_whole:
-            copy = unless_whole.enter_context(tempfile.TemporaryFile())
-            copy.writelines(self._blocks())
-            copy.seek(0)
-            unless_whole.pop_all()
-        return cast(BinaryIO, copy)
+        if _is_http(self.under_url):
+            stamp = self.stamp()
+            if download := self._download(stamp if stamp.version else object()):
+                return cast(BinaryIO, DownloadReader(download))
+        return self._open_remote(_READ_BYTES)
 
     def stamp(self) -> Stamp:
         if self.under_url is None:
@@ -156,6 +153,10 @@ class SourceFile:
         return bool(self.under_url) or any(
             mount.fstype.startswith(_NETWORK_FILE_SYSTEMS) for mount in innermost
         )
+
+    @lru_cache(maxsize=1)  # noqa: B019 (a video is opened a dozen times in a row)
+    def _download(self, version: object) -> Download | None:
+        return None if _serves_ranges(self.path) else Download(self._blocks())
 
     def _blocks(self) -> Iterator[bytes]:
         """From start to end, which any web server can do."""

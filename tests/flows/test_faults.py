@@ -60,7 +60,7 @@ def test_one_file_alone_survives_a_crash_without_a_server(tmp_path, home, comman
 
 
 def test_a_long_video_is_not_taken_for_a_hung_one(tmp_path, home, commands):
-    video = write_clip(tmp_path / "long.mp4", Clip(rate=2, seconds=1500, sound=None))
+    video = write_clip(tmp_path / "long.mp4", Clip(rate=2, seconds=3000, sound=None))
     result = commands.summarize(video, "--out", tmp_path / "out", "--stall-seconds", 3)
     assert result.returncode == 0, result.stdout
     assert rows_of(tmp_path / "out").analyse_seconds.sum() > 3

@@ -59,11 +59,11 @@ def _http_options() -> dict[str, Any]:
     return {"client_kwargs": {"timeout": timeout, "trust_env": True}}  # or it ignores a proxy
 
 
-def _serves_ranges(url: str) -> bool:
+def _serves_ranges(url: str, size_bytes: int) -> bool:
     """A decoder seeks, which takes a server that tells a file's length and sends any part of it."""
-    files = remote_files(url)[0]
-    if not (size_bytes := files.size(url)):
+    if not size_bytes:
         return False
+    files = remote_files(url)[0]
     with files.open(url, "rb", block_size=0, size=size_bytes, headers={"Range": "bytes=0-0"}) as file:
         return bool(file.r.status == HTTPStatus.PARTIAL_CONTENT)
 
@@ -114,7 +114,7 @@ class SourceFile:
             return Path(self.path).open("rb")
         if _is_http(self.under_url):
             stamp = self.stamp()
-            if download := self._download(stamp if stamp.version else object()):
+            if download := self._download(stamp.size_bytes, stamp.version or object()):
                 return cast(BinaryIO, DownloadReader(download))
         return self._open_remote(_READ_BYTES)
 
@@ -155,8 +155,9 @@ class SourceFile:
         )
 
     @lru_cache(maxsize=1)  # noqa: B019 (a video is opened a dozen times in a row)
-    def _download(self, version: object) -> Download | None:
-        return None if _serves_ranges(self.path) else Download(self._blocks())
+    def _download(self, size_bytes: int, version: object) -> Download | None:
+        """`version` only keys the cache. Where the server tells none, a new object never matches."""
+        return None if _serves_ranges(self.path, size_bytes) else Download(self._blocks())
 
     def _blocks(self) -> Iterator[bytes]:
         """From start to end, which any web server can do."""

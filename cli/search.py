@@ -6,7 +6,7 @@ import warnings
 
 from vidsum.cli.arguments import add_options, read_options
 from vidsum_core.base.text import clock, printable
-from vidsum_core.settings import SearchOptions
+from vidsum_core.finding.options import SearchOptions
 
 _FIELDS = "source", "start_seconds", "end_seconds", "score"
 

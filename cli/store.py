@@ -1,11 +1,35 @@
 """`vidsum store`."""
 
 import argparse
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from vidsum.cli.arguments import add_options, read_options
+from vidsum_core.base.options import Options
 from vidsum_core.base.text import counted, size
-from vidsum_core.settings import FeatureOptions, StoreOptions
+from vidsum_core.settings import FeatureOptions
 from vidsum_core.store.upkeep import prunable_files, usage_by_space
+
+
+class StoreOptions(Options):
+    store: Path | None = FeatureOptions.model_fields["store"]  # type: ignore[assignment]
+    prune: bool = Field(
+        False, description="Delete the entries of videos that are gone from their folder, or have changed."
+    )
+    older_than_days: float | None = Field(
+        None, ge=0, description="With --prune, also delete entries older than this."
+    )
+    dry_run: bool = Field(False, description="With --prune, only tell what would go.")
+
+    @model_validator(mode="after")
+    def _prunes(self) -> Self:
+        if self.older_than_days is not None and not self.prune:
+            raise ValueError("--older-than-days chooses what --prune deletes: add --prune")
+        if self.store and not self.store.expanduser().is_dir():
+            raise ValueError(f"there is no store {self.store}: check the path")
+        return self
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""The settings of a summary. Light to import."""
+"""The settings of a summary or a reel. Light to import."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,6 @@ DEFAULT_INPUT_SIZE = 160
 # A backbone that is named without a size. Any other takes its own.
 _INPUT_SIZES = {DEFAULT_BACKBONE: DEFAULT_INPUT_SIZE, "resnet18.a1_in1k": 96}
 STALL_SECONDS = 180
-SEARCH_LIMIT = 10
 IMAGE_TEXT_SCORER = "siglip"
 TIMELINES = ("otio", "edl", "xml")
 EXPORTS = (*TIMELINES, "fcpxml", "vtt", "csv")
@@ -313,57 +312,6 @@ class ReelOptions(OutOptions):
     def _offered(self) -> Self:
         if name := next((name for name in self.NOT_OFFERED if getattr(self, name)), None):
             raise ValueError(f"{name} is for summaries, and a reel has no such setting")
-        return self
-
-
-class SearchOptions(Options):
-    folder: Path = Field(description="An output folder of `vidsum summarize`.")
-    text: str | None = Field(None, description="What is shown or said, in plain words.")
-    like: str | None = Field(
-        None, description="Search by example: a picture, or a time in a video such as talk.mp4@1:30."
-    )
-    limit: int = Field(SEARCH_LIMIT, ge=1, le=100_000, description="The most moments to list.")
-    only: Literal["pictures", "speech"] | None = Field(
-        None, description="Search just one of the two. Speech needs no model and no indexing of pictures."
-    )
-    image_text_model: ImageTextModelName = DEFAULT_IMAGE_TEXT_MODEL
-    device: Literal["auto", "cpu", "cuda"] = FeatureOptions.model_fields["device"]  # type: ignore[assignment]
-    store: Path | None = FeatureOptions.model_fields["store"]  # type: ignore[assignment]
-
-    @field_validator("folder")
-    @classmethod
-    def _resolved(cls, path: Path) -> Path:
-        return path.expanduser().resolve()
-
-    @model_validator(mode="after")
-    def _one_query(self) -> Self:
-        if bool(self.text and self.text.strip()) == bool(self.like):
-            raise ValueError("say what to search for: either words, or --like with a picture or a video")
-        if self.like and self.only == "speech":
-            raise ValueError("--like searches pictures: leave out --only speech")
-        return self
-
-    @property
-    def store_folder(self) -> Path:
-        return FeatureOptions(store=self.store).store_folder
-
-
-class StoreOptions(Options):
-    store: Path | None = FeatureOptions.model_fields["store"]  # type: ignore[assignment]
-    prune: bool = Field(
-        False, description="Delete the entries of videos that are gone from their folder, or have changed."
-    )
-    older_than_days: float | None = Field(
-        None, ge=0, description="With --prune, also delete entries older than this."
-    )
-    dry_run: bool = Field(False, description="With --prune, only tell what would go.")
-
-    @model_validator(mode="after")
-    def _prunes(self) -> Self:
-        if self.older_than_days is not None and not self.prune:
-            raise ValueError("--older-than-days chooses what --prune deletes: add --prune")
-        if self.store and not self.store.expanduser().is_dir():
-            raise ValueError(f"there is no store {self.store}: check the path")
         return self
 
 

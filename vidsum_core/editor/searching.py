@@ -7,12 +7,12 @@ from vidsum_core.editing.marks import Marks
 from vidsum_core.editor.background import OnProgress
 from vidsum_core.editor.options import OpenOptions
 from vidsum_core.finding.moment import Moment
+from vidsum_core.finding.options import SearchOptions
 from vidsum_core.finding.query import search
 from vidsum_core.finding.videos import Video, videos_in
 from vidsum_core.outputs.pages.player_page import inline_stills
 from vidsum_core.outputs.record import read_record, store_of
 from vidsum_core.outputs.stored_marks import read_marks
-from vidsum_core.settings import SearchOptions
 from vidsum_core.store.stills import nearest_still
 
 _HITS = 24

@@ -16,11 +16,11 @@ from vidsum_core.base.keys import key_of
 from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.base.ranges import NO_RANGES
 from vidsum_core.base.urls import is_url
+from vidsum_core.finding.options import SearchOptions
 from vidsum_core.finding.pictures import PictureIndex
 from vidsum_core.finding.speech import SpeechIndex
 from vidsum_core.finding.videos import Video
 from vidsum_core.media.sidecars import sidecars_key
-from vidsum_core.settings import SearchOptions
 from vidsum_core.store.analysis import read_analysis
 from vidsum_core.store.store import Store
 from vidsum_core.store.subtitles import read_subtitles

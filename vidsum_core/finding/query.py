@@ -14,11 +14,11 @@ from vidsum_core.base.machine import ThreadBudget
 from vidsum_core.finding.example import example_picture
 from vidsum_core.finding.indexing import OnProgress, picture_index, update_speech_index
 from vidsum_core.finding.moment import Moment
+from vidsum_core.finding.options import SEARCH_LIMIT, SearchOptions
 from vidsum_core.finding.speech import SpeechIndex
 from vidsum_core.finding.videos import Video, videos_in, with_reels_sources
 from vidsum_core.outputs.record import read_record, store_of
 from vidsum_core.scoring.subject import LEAST_LOGIT, shown_score, subject_vector
-from vidsum_core.settings import SEARCH_LIMIT, SearchOptions
 from vidsum_core.store.store import Store
 
 # Neighbours of a hit belong to its moment while they match nearly as well: by words, and by example.

@@ -12,12 +12,13 @@ from vidsum_core.archive.manifest import MANIFEST_NAME, read_manifest
 from vidsum_core.base.errors import VidsumError
 from vidsum_core.base.urls import is_url, local_path
 from vidsum_core.editing.summary import Summary
+from vidsum_core.finding.options import SearchOptions
 from vidsum_core.job import Setup
 from vidsum_core.media.source import SourceFile
 from vidsum_core.outputs.record import SUMMARY_NAME, read_record
 from vidsum_core.outputs.reel_record import reel_names
 from vidsum_core.runner.reel import remembered_options
-from vidsum_core.settings import FeatureOptions, SearchOptions
+from vidsum_core.settings import FeatureOptions
 from vidsum_core.store.analysis import stored_duration
 from vidsum_core.store.store import Entry, Store
 
